@@ -1,0 +1,1 @@
+"""The dashboard, its models, figures and views, and the command line."""

@@ -1,0 +1,26 @@
+from .bounded.fit import fit_bounded as fit_bounded
+from .bounded.result import BoundedFit as BoundedFit
+from .data.dataset import Dataset as Dataset
+from .data.examples import example as example
+from .data.loading import load as load
+from .data.tree import Tree as Tree
+from .errors import InputError as InputError
+from .export.toytrees import to_toytree as to_toytree
+from .gaussian.fit import fit_bm as fit_bm
+from .gaussian.fit import fit_eb as fit_eb
+from .gaussian.fit import fit_ou as fit_ou
+from .gaussian.result import GaussianFit as GaussianFit
+from .inference.bounds_test import bounds_test as bounds_test
+from .inference.comparison import compare_models as compare_models
+from .inference.cross_validation import cross_validate as cross_validate
+from .inference.many import analyse_many as analyse_many
+from .inference.path import lambda_path as lambda_path
+from .inference.profiles import profile_bounded as profile_bounded
+from .inference.rate_intervals import rate_intervals as rate_intervals
+from .inference.rate_test import rate_variation_test as rate_variation_test
+from .multirate.fit import fit_multirate as fit_multirate
+from .multirate.result import MultirateFit as MultirateFit
+from .simulation.traits import simulate as simulate
+from .simulation.trees import simulate_tree as simulate_tree
+
+__version__: str

@@ -1,0 +1,1 @@
+"""Brownian motion between reflecting bounds."""

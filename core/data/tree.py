@@ -1,0 +1,128 @@
+"""A rooted tree as arrays."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from traitscope.arrays import Floats, Ints, frozen
+from traitscope.errors import InputError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tree:
+    """A rooted tree with its nodes, tips included, numbered in preorder.
+
+    The root is node 0, a parent comes before its children, and a clade is a run of consecutive
+    nodes. A branch has the number of the node that it leads to.
+
+    Attributes
+    ----------
+    parent : (n_nodes,)
+        Each node's parent; -1 for the root.
+    branch_length : (n_nodes,)
+        The length of the branch above each node; 0 for the root.
+    tip_names : (n_tips,)
+        In the order of `tips`.
+    """
+
+    parent: Ints
+    branch_length: Floats
+    tip_names: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "parent", frozen(self.parent, np.int64))
+        object.__setattr__(self, "branch_length", frozen(self.branch_length))
+
+    def __reduce__(self) -> tuple:
+        return Tree, (self.parent, self.branch_length, self.tip_names)
+
+    def __repr__(self) -> str:
+        return f"Tree of {self.n_tips:,} tips, height {self.height:.4g}"
+
+    @property
+    def n_nodes(self) -> int:
+        return len(self.parent)
+
+    @property
+    def n_tips(self) -> int:
+        return len(self.tip_names)
+
+    @cached_property
+    def n_children(self) -> Ints:
+        return frozen(np.bincount(self.parent[1:], minlength=self.n_nodes), np.int64)
+
+    @cached_property
+    def tips(self) -> Ints:
+        """The tips' node numbers, ascending."""
+        return frozen(np.flatnonzero(self.n_children == 0), np.int64)
+
+    @cached_property
+    def depth(self) -> Floats:
+        """Each node's distance from the root."""
+        parent, depth = self.parent.tolist(), self.branch_length.tolist()
+        for node in range(1, self.n_nodes):
+            depth[node] += depth[parent[node]]
+        return frozen(depth)
+
+    @cached_property
+    def height(self) -> float:
+        """H, the distance from the root to the farthest tip."""
+        return float(self.depth.max())
+
+    @cached_property
+    def clade_end(self) -> Ints:
+        """The clade of node i is nodes i to clade_end[i] − 1."""
+        parent, end = self.parent.tolist(), list(range(1, self.n_nodes + 1))
+        for node in range(self.n_nodes - 1, 0, -1):
+            end[parent[node]] = max(end[parent[node]], end[node])
+        return frozen(end, np.int64)
+
+    @cached_property
+    def clade_tips(self) -> Ints:
+        """The number of tips in each node's clade."""
+        first, end = np.searchsorted(self.tips, [np.arange(self.n_nodes), self.clade_end])
+        return frozen(end - first, np.int64)
+
+    @cached_property
+    def node_names(self) -> tuple[str, ...]:
+        """A tip's name, or "A + B" for the most recent common ancestor of tips A and B.
+
+        Each child offers its alphabetically first tip and the first two offers are taken, so a
+        clade keeps its name however the tree is rotated or renumbered.
+        """
+        parent = self.parent.tolist()
+        offers: list[list[str]] = [[] for _ in parent]
+        for tip, name in zip(self.tips.tolist(), self.tip_names, strict=True):
+            offers[tip].append(name)
+        for node in range(self.n_nodes - 1, 0, -1):
+            offers[parent[node]].append(min(offers[node]))
+        return tuple(" + ".join(sorted(names)[:2]) for names in offers)
+
+    @cached_property
+    def _node_by_name(self) -> dict[str, int]:
+        tips = dict(zip(self.tip_names, self.tips.tolist(), strict=True))
+        return {name: node for node, name in enumerate(self.node_names)} | tips
+
+    def find(self, clade: int | str | Iterable[str]) -> int:
+        """The node with this number or name, or the most recent common ancestor of these tips."""
+        if isinstance(clade, int | np.integer):
+            if not 0 <= clade < self.n_nodes:
+                raise InputError(f"There is no node {clade}: they run to {self.n_nodes - 1}.")
+            return int(clade)
+        names = [clade] if isinstance(clade, str) else list(clade)
+        if not names:
+            raise InputError("Name at least one tip.")
+        for name in names:
+            if name not in self._node_by_name:
+                raise InputError(f'The tree has no tip or clade named "{name}".')
+        nodes = [self._node_by_name[name] for name in names]
+        ancestor, last = min(nodes), max(nodes)
+        while self.clade_end[ancestor] <= last:
+            ancestor = int(self.parent[ancestor])
+        return ancestor
+
+    def lineage(self, node: int) -> Ints:
+        """The nodes from the root down to `node`."""
+        return np.flatnonzero(self.clade_end[: node + 1] > node)

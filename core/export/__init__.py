@@ -1,0 +1,1 @@
+"""Results as files and objects that other programs read."""

@@ -1,0 +1,1 @@
+"""The constant-rate baselines: Brownian motion, Ornstein–Uhlenbeck and early burst."""

@@ -1,0 +1,1 @@
+"""What the data support: the choice of λ, intervals, calibrated tests and batches."""

@@ -1,0 +1,1 @@
+"""Variable-rate Brownian motion."""

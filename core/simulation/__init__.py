@@ -1,0 +1,1 @@
+"""Seeded trees and traits, with the truth attached."""
