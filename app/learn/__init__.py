@@ -1,0 +1,1 @@
+"""The Learn page: simulated evolution for a classroom."""
