@@ -1,0 +1,26 @@
+"""How much input is accepted. Each limit is far above real use, and is checked before the work."""
+
+from traitscope.errors import InputError
+
+MAX_BYTES = 100_000_000
+MAX_TIPS = 200_000
+MAX_NODES = 3 * MAX_TIPS
+MAX_TREES = 200_000
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 20_000
+MAX_CELLS = 20_000_000
+
+
+def check_limit(count: int, limit: int, things: str) -> None:
+    """Refuse a count of `things` that is past its limit."""
+    if count > limit:
+        raise InputError(f"It has more than {limit:,} {things}, which is the limit.")
+
+
+def check_size(n_bytes: int, verb: str = "is larger than") -> None:
+    """Refuse a file that is too large."""
+    if n_bytes > MAX_BYTES:
+        raise InputError(
+            f"It {verb} {MAX_BYTES // 10**6} MB, which is the limit. "
+            "Keep only the trees, sheets or columns that you need."
+        )

@@ -1,0 +1,47 @@
+"""Dropping tips, and the nodes that then say nothing."""
+
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from traitscope.arrays import Flags, Ints
+from traitscope.data.tree import Tree
+
+
+@dataclass(frozen=True)
+class Pruned:
+    """A pruned tree, with the old numbers of its root and of the zero-length branches merged."""
+
+    tree: Tree
+    root: int
+    collapsed: Ints
+
+
+def prune(tree: Tree, keep: Flags) -> Pruned:
+    """Keep the flagged tips, in their order and at their distances from each other.
+
+    The root becomes their most recent common ancestor. A node left with one child joins its two
+    branches, and an internal branch without length becomes part of a polytomy.
+    """
+    kept = tree.tips[keep]
+    first, end = np.searchsorted(kept, [np.arange(tree.n_nodes), tree.clade_end])
+    alive = end > first
+    children = np.bincount(tree.parent[1:][alive[1:]], minlength=tree.n_nodes).tolist()
+    root = int(np.flatnonzero(end - first == len(kept))[-1])
+
+    old_parent, old_length = tree.parent.tolist(), tree.branch_length.tolist()
+    parent, length, collapsed = [-1], [0.0], []
+    anchor = {root: (0, 0.0)}  # For an old node, the nearest new node above it and its distance.
+    for node in (root + 1 + np.flatnonzero(alive[root + 1 :])).tolist():
+        above, distance = anchor[old_parent[node]]
+        distance += old_length[node]
+        if children[node] == 0 or (children[node] > 1 and distance > 0):
+            parent.append(above)
+            length.append(distance)
+            above, distance = len(parent) - 1, 0.0
+        elif children[node] > 1:
+            collapsed.append(node)
+        anchor[node] = above, distance
+    pruned = Tree(np.array(parent), np.array(length), tuple(compress(tree.tip_names, keep)))
+    return Pruned(pruned, root, np.array(collapsed, dtype=np.int64))
