@@ -1,0 +1,71 @@
+"""What happens along one branch: the variance gathered, the pull, and the reflection."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from traitscope.arrays import Floats, Ints
+from traitscope.data.tree import Tree
+from traitscope.jit import kernel
+
+
+@dataclass(frozen=True, eq=False)
+class Process:
+    """An unbounded Gaussian process on a tree.
+
+    Log rate is linear along a branch or, if `stepwise`, changes at its midpoint. With `alpha` above
+    0 the trait is pulled toward `optimum`, and the rate is the same everywhere.
+    """
+
+    tree: Tree
+    node_log_rates: Floats
+    stepwise: bool = False
+    alpha: float = 0.0
+    optimum: float = 0.0
+
+    def variance(self, branch: Ints, start: Floats | float, end: Floats | float) -> Floats:
+        """The variance gathered between two fractions of the way along each branch."""
+        time = self.tree.branch_length[branch] * (end - start)
+        return time * self.mean_rate(branch, start, end) * _mean_of_exp(-2 * self.alpha * time)
+
+    def decay(self, branch: Ints, start: Floats | float, end: Floats | float) -> Floats:
+        """The share of a distance from the optimum that is left after the same stretch."""
+        return np.exp(-self.alpha * self.tree.branch_length[branch] * (end - start))
+
+    def mean_rate(self, branch: Ints, start: Floats | float, end: Floats | float) -> Floats:
+        """The mean rate over the same stretch."""
+        above = self.node_log_rates[np.maximum(self.tree.parent[branch], 0)]
+        below = self.node_log_rates[branch]
+        if self.stepwise:
+            early = np.clip((0.5 - start) / np.maximum(end - start, 1e-300), 0, 1)
+            return early * np.exp(above) + (1 - early) * np.exp(below)
+        slope = below - above
+        return np.exp(above + slope * start) * _mean_of_exp(slope * (end - start))
+
+
+def _mean_of_exp(x: Floats) -> Floats:
+    """(eˣ − 1)/x, the mean of the exponential between 0 and x."""
+    return np.divide(np.expm1(x), x, out=np.ones_like(x), where=x != 0)
+
+
+@kernel
+def descend(parent: Ints, decay: Floats, change: Floats) -> Floats:
+    """x = decay · x[parent] + change, where parents come first and −1 stands for none."""
+    value = change.copy()
+    for node in range(len(parent)):
+        if parent[node] >= 0:
+            value[node] += decay[node] * value[parent[node]]
+    return value
+
+
+def fold(free: Floats, lower: float | None, upper: float | None) -> Floats:
+    """Reflect a free path into its bounds, which is exact at any step size."""
+    if lower is not None and upper is not None:
+        width = upper - lower
+        folded = upper - np.abs((free - lower) % (2 * width) - width)
+        return np.where((free >= lower) & (free <= upper), free, np.clip(folded, lower, upper))
+    if lower is not None:
+        return np.where(free < lower, 2 * lower - free, free)
+    if upper is not None:
+        return np.where(free > upper, 2 * upper - free, free)
+    return free
