@@ -19,12 +19,18 @@ class Stream(IntEnum):
     RATES = 4
     NOISE = 5
     PATHS = 6
+    JOBS = 7
 
 
 def generator(seed: int, stream: Stream) -> np.random.Generator:
     """The stream's generator, apart from any that a bootstrap derives from the same seed."""
     seed = whole_number("seed", seed, 0)
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(0x51A1, stream)))
+
+
+def job_seeds(seed: int, count: int) -> list[int]:
+    """A seed for each of `count` simulations. A longer list begins with the shorter one."""
+    return generator(seed, Stream.JOBS).integers(2**62, size=count).tolist()
 
 
 def whole_number(name: str, value: Any, least: int, most: float = math.inf) -> int:
