@@ -1,0 +1,82 @@
+"""Fit the constant-rate baselines: Brownian motion, Ornstein–Uhlenbeck and early burst."""
+
+import math
+
+from traitscope.data.dataset import Dataset
+from traitscope.errors import InputError
+from traitscope.gaussian.likelihood import TOLERANCE, maximise
+from traitscope.gaussian.result import GaussianFit, Model
+from traitscope.gaussian.sample import ErrorRule, TipErrors, root_notes, standardise, tip_errors
+
+# 2αH and rH. Stronger OU would underflow, and is white noise on all but the shortest branches.
+_GROWTH_LIMITS = {"bm": 0.0, "ou": 300.0, "eb": -50.0}
+
+
+def fit_bm(data: Dataset, se: ErrorRule = None) -> GaussianFit:
+    """Fit Brownian motion with one rate, by maximum likelihood.
+
+    Parameters
+    ----------
+    data
+        From `load`, `example` or `simulate`.
+    se
+        None uses the data's standard errors, if any; "fit" estimates one common value instead.
+    """
+    return fit_gaussian(data, "bm", tip_errors(data, se))
+
+
+def fit_ou(data: Dataset, se: ErrorRule = None) -> GaussianFit:
+    """Fit an Ornstein–Uhlenbeck process that starts at its one optimum, with αH from 0 to 150.
+
+    Parameters
+    ----------
+    data, se
+        As for `fit_bm`. Tips need not be of one age.
+    """
+    return fit_gaussian(data, "ou", tip_errors(data, se))
+
+
+def fit_eb(data: Dataset, se: ErrorRule = None) -> GaussianFit:
+    """Fit an early burst: Brownian motion at rate σ²·exp(r · time), with rH from −50 to 0.
+
+    Parameters
+    ----------
+    data, se
+        As for `fit_bm`.
+    """
+    return fit_gaussian(data, "eb", tip_errors(data, se))
+
+
+def fit_gaussian(data: Dataset, model: Model, errors: TipErrors) -> GaussianFit:
+    """Fit a model by name, under any errors at the tips."""
+    sample, units = standardise(data, errors)
+    limit = _GROWTH_LIMITS[model]
+    estimate = maximise(sample, limit, TOLERANCE)
+    require_finite(estimate.log_likelihood)
+    notes = root_notes(data, errors)
+    n_densities = data.tree.n_tips - len(notes)
+    if limit and math.isclose(estimate.growth, limit):
+        name = "α" if model == "ou" else "r"
+        notes += (f"{name} is at the limit of the search, so the data do not say how large it is.",)
+    speed, noisy = abs(estimate.growth) / units.height, bool(errors.noisy.any())
+    return GaussianFit(
+        data=data,
+        notes=notes,
+        model=model,
+        sigma2=estimate.sigma2 * units.rate,
+        root=units.centre + estimate.root * units.spread,
+        log_likelihood=estimate.log_likelihood - n_densities * math.log(units.spread),
+        k=2 + (model != "bm") + noisy,
+        alpha=speed / 2 if model == "ou" else None,
+        r=0.0 - speed if model == "eb" else None,
+        fitted_se=math.sqrt(estimate.noise) * units.spread if noisy else None,
+    )
+
+
+def require_finite(log_likelihood: float) -> None:
+    """Refuse the one kind of data set that has no Gaussian likelihood."""
+    if not math.isfinite(log_likelihood):
+        raise InputError(
+            "The likelihood is undefined, because tips without standard errors are at distance "
+            "zero from each other. Pass the data through load(), which merges or names them."
+        )

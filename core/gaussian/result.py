@@ -1,0 +1,63 @@
+"""A fitted constant-rate model."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from traitscope.result import Result
+
+Model = Literal["bm", "ou", "eb"]
+
+MODEL_NAMES = {"bm": "Brownian motion", "ou": "Ornstein–Uhlenbeck", "eb": "Early burst"}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class GaussianFit(Result):
+    """Brownian motion, Ornstein–Uhlenbeck or early burst, fitted by maximum likelihood.
+
+    Attributes
+    ----------
+    model
+        "bm", "ou" or "eb".
+    sigma2
+        The rate, in squared trait units per unit of time; for early burst, at the root.
+    root
+        The trait at the root; for OU also the optimum.
+    k
+        The number of fitted parameters, counting `fitted_se`.
+    alpha
+        OU's pull toward the optimum, per unit of time; None for the other models.
+    r
+        Early burst's change in log rate per unit of time, at most 0; None for the other models.
+    fitted_se
+        The common standard error of the tips, if it was fitted.
+    """
+
+    model: Model
+    sigma2: float
+    root: float
+    log_likelihood: float
+    k: int
+    alpha: float | None = None
+    r: float | None = None
+    fitted_se: float | None = None
+
+    def summary(self) -> str:
+        lines = [
+            f"{MODEL_NAMES[self.model]}: {self.data.trait} at {self.data.tree.n_tips:,} tips",
+            f"  rate σ²         {self.sigma2:.6g}" + (" at the root" if self.r else ""),
+            f"  root            {self.root:.6g}",
+        ]
+        if self.alpha is not None:
+            lines.append(f"  pull α          {self._with_half_life(self.alpha)}")
+        if self.r is not None:
+            lines.append(f"  rate change r   {self._with_half_life(self.r)}")
+        if self.fitted_se is not None:
+            lines.append(f"  tip error (SE)  {self.fitted_se:.4g}, fitted")
+        return "\n".join([*lines, f"  log-likelihood  {self.log_likelihood:.4f} (k = {self.k})"])
+
+    def _with_half_life(self, speed: float) -> str:
+        if speed == 0:
+            return "0 (the same as Brownian motion)"
+        half_life = f"{math.log(2) / abs(speed):.3g} {self.data.time_unit}".strip()
+        return f"{speed:.6g} (half-life {half_life})"
