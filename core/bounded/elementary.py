@@ -1,0 +1,54 @@
+"""exp and log in plain arithmetic, so that loops over them are vectorised.
+
+The pruning pass spends its time in these two functions, and numba calls the C library's versions
+one number at a time.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import intrinsic
+
+from traitscope.jit import kernel
+
+_LN2 = math.log(2)
+_MANTISSA_BITS = 52
+_SQRT_HALF_BITS = int(np.float64(math.sqrt(0.5)).view(np.int64))
+# Adding this to a whole number k leaves k + 1023, the exponent field of 2ᵏ, in the lowest bits.
+_EXPONENT_BIAS = 2.0**52 + 1023
+
+
+@intrinsic
+def _reinterpret(typing_context: Any, value: Any) -> tuple:
+    """A float's bits as an integer, or an integer's as a float."""
+    result = types.int64 if value == types.float64 else types.float64
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(result))
+
+    return result(value), generate
+
+
+@kernel
+def exp(x: float) -> float:
+    """eˣ = 2ᵏ·eʳ for x ≤ 700, to 1e-11 of itself; e⁻⁵⁰⁰ for anything smaller."""
+    x = x if x > -500.0 else -500.0
+    k = np.rint(x * (1 / _LN2))
+    r = x - k * _LN2
+    tail = 1 / 120 + r * (1 / 720 + r * (1 / 5040 + r * (1 / 40320 + r * (1 / 362880))))
+    series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * tail))))
+    return series * _reinterpret(_reinterpret(k + _EXPONENT_BIAS) << _MANTISSA_BITS)
+
+
+@kernel
+def log(x: float) -> float:
+    """ln x = k·ln 2 + 2·artanh((m − 1)/(m + 1)) for positive, normal x = 2ᵏ·m, to 1e-12."""
+    bits = _reinterpret(x)
+    k = (bits - _SQRT_HALF_BITS) >> _MANTISSA_BITS
+    m = _reinterpret(bits - (k << _MANTISSA_BITS))
+    s = (m - 1) / (m + 1)
+    z = s * s
+    tail = 1 / 7 + z * (1 / 9 + z * (1 / 11 + z * (1 / 13)))
+    return np.int32(k) * _LN2 + 2 * s * (1 + z * (1 / 3 + z * (1 / 5 + z * tail)))

@@ -1,0 +1,72 @@
+"""Where each node's value can lie: the stretch of the trait axis that its grid covers.
+
+Given the tips, the ancestors under bounded BM are a mixture, over the tips' mirror images, of
+normal distributions that all have plain BM's covariance. So plain BM says where to look, at any
+rate and however far apart two sisters are.
+"""
+
+import math
+
+import numpy as np
+
+from traitscope.arrays import Floats, Ints
+from traitscope.jit import kernel
+
+Interval = tuple[float, float]
+
+# Less than 1e-7 of a normal distribution lies further than this many standard deviations out.
+_REACH = 5.5
+# Mirror images draw a node towards a bound, by at most about the spread of the paths from it to
+# the tips that place it. That outweighs its standard deviation in a large polytomy.
+_PULL = 1.5
+
+
+@kernel
+def place_windows(
+    parent: Ints, variance: Floats, value: Floats, error: Floats, bounds: Interval
+) -> Floats:
+    """Each node's window as (low, high); a single point where its value is known.
+
+    `variance` is σ²t for each branch. A node that is observed has a `value` and an `error`
+    variance; the others have an infinite error. `pull` is the variance along the paths to the
+    observations, averaged with the weights that they have in `mean`.
+    """
+    lower, upper = bounds
+    n = len(parent)
+    mean, spread, pull = np.empty(n), np.empty(n), np.empty(n)
+    for node in range(n):
+        mean[node] = min(max(value[node], lower), upper)
+        spread[node] = error[node]
+        pull[node] = error[node] + (value[node] - mean[node]) ** 2
+    for node in range(n - 1, 0, -1):
+        up, arriving = parent[node], spread[node] + variance[node]
+        if spread[up] == math.inf:
+            mean[up], spread[up], pull[up] = mean[node], arriving, pull[node] + variance[node]
+        elif spread[up] > 0:
+            keep, take = arriving / (spread[up] + arriving), spread[up] / (spread[up] + arriving)
+            mean[up] = keep * mean[up] + take * mean[node] if arriving > 0 else mean[node]
+            pull[up] = keep * pull[up] + take * (pull[node] + variance[node])
+            spread[up] *= keep
+    windows = np.empty((n, 2))
+    for node in range(n):
+        if node > 0 and spread[node] > 0:
+            up, follow = parent[node], spread[node] / (spread[node] + variance[node])
+            mean[node] += follow * (mean[up] - mean[node])
+            pull[node] += follow * (pull[up] + variance[node] - pull[node])
+            spread[node] = follow * (follow * spread[up] + variance[node])
+        half = math.sqrt(_REACH**2 * spread[node] + _PULL**2 * pull[node]) * (spread[node] > 0)
+        windows[node, 0] = max(mean[node] - half, lower)
+        windows[node, 1] = min(mean[node] + half, upper)
+    return windows
+
+
+@kernel
+def cell_centres(window: Interval, cells: int) -> Floats:
+    """The grid of a window. With a bound on a cell's edge, the midpoint rule is exponentially
+    accurate, because every message is an even function about the bound."""
+    low, high = window
+    step = (high - low) / cells
+    points = np.empty(cells)
+    for i in range(cells):
+        points[i] = low + (np.int32(i) + 0.5) * step
+    return points
