@@ -1,29 +1,216 @@
 """From a tree and a table to a `Dataset`."""
 
-import csv
-from pathlib import Path
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from traitscope.arrays import Flags, Floats
+from traitscope.data import tip_values
+from traitscope.data.columns import find_column, only_trait, trait_choices
 from traitscope.data.dataset import Dataset
-from traitscope.data.newick import parse_newick
+from traitscope.data.layout import Records, find_records
+from traitscope.data.names import TipIndex
 from traitscope.data.pruning import prune
+from traitscope.data.sources import as_table, as_trees
+from traitscope.data.tip_values import REPLICATES, Scale
 from traitscope.data.tree import Tree
+from traitscope.data.tree_checks import checked_tree, describe_pruning, describe_shape
+from traitscope.data.tree_reader import TreeFile
+from traitscope.data.wording import count, quote, reading, some
+from traitscope.errors import InputError
 
 
-def load(tree, traits, trait=None, log=False, se=None):
-    """Match a Newick tree to a CSV table or a dict."""
-    if not isinstance(tree, Tree):
-        text = tree if str(tree).startswith("(") else Path(tree).read_text()
-        tree = parse_newick(text.strip().rstrip(";"), {}).tree
-    if isinstance(traits, str | Path):
-        header, *rows = csv.reader(Path(traits).read_text().splitlines())
-        trait = trait or header[1]
-        traits = {row[0]: float(row[header.index(trait)]) for row in rows}
-    tree = prune(tree, np.array([name in traits for name in tree.tip_names])).tree
-    values = np.array([traits[name] for name in tree.tip_names])
-    trait = trait or "trait"
-    errors = None if se is None else [se[name] for name in tree.tip_names]
-    return Dataset(
-        tree, np.log(values) if log else values, errors, f"log({trait})" if log else trait
-    )
+def load(
+    tree: Any,
+    traits: Any,
+    trait: str | None = None,
+    log: bool = False,
+    se: Any = None,
+    *,
+    logit: bool = False,
+    tree_index: int = 0,
+    rooted: bool = False,
+) -> Dataset:
+    """Match a tree to a trait, ready to fit.
+
+    Parameters
+    ----------
+    tree
+        The path of a Newick or NEXUS file, the text of one, a ToyTree or a `Tree`.
+    traits
+        The path of a CSV, TSV, space-separated or xlsx file, a DataFrame, a Series or a dict.
+        The species are found by their names, and rows of one species are averaged.
+    trait
+        The trait's column. It may be left out if only one column holds numbers.
+    log, logit
+        Fit the natural log of the trait, or the logit of a proportion.
+    se
+        Standard errors, on the scale of the table: a column's name, "replicates" to take them
+        from the spread of each species' rows, or a Series or dict by species.
+    tree_index
+        Which tree to use from a file of several, counting from 0.
+    rooted
+        Take the base of the tree as its root, even if the tree looks unrooted.
+
+    Returns
+    -------
+    Dataset
+        Its `notes` name everything that was dropped, averaged, merged or ignored.
+
+    Raises
+    ------
+    InputError
+        If the input cannot be used. The message says what is wrong, where, and what to do.
+    """
+    if log and logit:
+        raise InputError("Choose the log or the logit, not both.")
+    scale: Scale = "log" if log else "logit" if logit else None
+    notes: list[str] = []
+    whole = _chosen_tree(tree, tree_index, rooted, notes)
+    table, index = as_table(traits), TipIndex(whole.tip_names)
+    with reading("table", table.name):
+        records = find_records(table, index)
+        notes += records.notes
+        se_column = _error_column(records, se)
+        trait = only_trait(records, se_column) if trait is None else find_column(records, trait)
+        if trait == se_column:
+            raise InputError(f"{quote(trait)} cannot be both the trait and its standard error.")
+        means = tip_values.tip_means(records, index, trait, scale, notes)
+        errors = _errors(se_column or se, records, index, means, scale, notes)
+    values = tip_values.transformed(means.mean, scale)
+    name = f"{scale}({trait})" if scale else trait
+    return _fitted_part(Dataset(whole, values, errors, name, tuple(notes)))
+
+
+def load_tree(tree: Any, tree_index: int = 0, rooted: bool = False) -> Tree:
+    """A tree without traits, checked and tidied as `load` does."""
+    whole = _chosen_tree(tree, tree_index, rooted, [])
+    return prune(whole, np.ones(whole.n_tips, bool)).tree
+
+
+def trait_columns(tree: Any, table: Any, tree_index: int = 0) -> list[str]:
+    """The columns of a table that hold numbers for the tree's tips; at least one."""
+    index = TipIndex(_chosen_tree(tree, tree_index, True, []).tip_names)
+    table = as_table(table)
+    with reading("table", table.name):
+        return trait_choices(find_records(table, index))
+
+
+def _chosen_tree(source: Any, index: int, rooted: bool, notes: list[str]) -> Tree:
+    trees, name = as_trees(source), ""
+    if not isinstance(index, int | np.integer) or not 0 <= index < len(trees):
+        raise InputError(
+            f"There is no tree at index {index!r}: there {'is' if len(trees) == 1 else 'are'} "
+            f"{count(len(trees), 'tree')}, and the first has index 0."
+        )
+    if isinstance(trees, TreeFile):
+        name = trees.name
+        notes += trees.notes
+        if len(trees) > 1:
+            used = f"tree {index + 1:,} ({quote(trees.names[index])})"
+            notes.append(f"The file holds {len(trees):,} trees; {used} was used.")
+    written = replace(trees[index], rooted=True) if rooted else trees[index]
+    with reading("tree", name):
+        return checked_tree(written, notes)
+
+
+def _error_column(records: Records, se: Any) -> str | None:
+    if not isinstance(se, str) or (se == REPLICATES and se not in records.numeric):
+        return None
+    if se == "fit" and se not in records.columns:
+        raise InputError('To fit one common standard error, give se="fit" to the fit function.')
+    return find_column(records, se)
+
+
+def _errors(
+    se: Any,
+    records: Records,
+    index: TipIndex,
+    means: tip_values.TipMeans,
+    scale: Scale,
+    notes: list[str],
+) -> Floats | None:
+    """Each tip's standard error on the fitted scale."""
+    if se is None:
+        return None
+    if not isinstance(se, str):
+        errors = _errors_by_name(se, index, means, notes)
+    elif se in records.numeric or se != REPLICATES:
+        errors = tip_values.column_errors(records, se, means, notes)
+    else:
+        return tip_values.replicate_errors(means, index, scale, notes)
+    if scale:
+        notes.append(f"Standard errors were carried to the {scale} scale by the delta method.")
+    return errors * tip_values.slope(means.mean, scale)
+
+
+def _errors_by_name(
+    se: Any, index: TipIndex, means: tip_values.TipMeans, notes: list[str]
+) -> Floats:
+    if not hasattr(se, "items"):
+        raise InputError(f'se is a column\'s name, "{REPLICATES}", a Series or a dict, not {se!r}.')
+    records = find_records(as_table(se), index)
+    errors = tip_values.tip_means(records, index, only_trait(records, None), None, []).mean
+    if negative := [index.names[tip] for tip in np.flatnonzero(errors < 0)]:
+        raise InputError(f"The standard error of {some(negative)} is negative. Correct it.")
+    if absent := [index.names[tip] for tip in np.flatnonzero(np.isnan(errors) & (means.n > 0))]:
+        notes.append(f"Took a missing standard error as 0 for: {', '.join(absent)}.")
+    return np.nan_to_num(errors)
+
+
+def _fitted_part(data: Dataset) -> Dataset:
+    """Drop the tips without a value, merge what is at distance zero, and see that enough is left."""
+    keep = ~np.isnan(data.values)
+    _check_enough(data, keep)
+    pruned = prune(data.tree, keep)
+    data = _subset(data, pruned.tree, keep, describe_pruning(data.tree, pruned))
+    keep, notes = _merge_coincident(data)
+    if notes:
+        _check_enough(data, keep)
+        data = _subset(data, prune(data.tree, keep).tree, keep, notes)
+    return replace(data, notes=(*data.notes, *describe_shape(data.tree)))
+
+
+def _subset(data: Dataset, tree: Tree, keep: Flags, notes: list[str]) -> Dataset:
+    se = data.se[keep] if data.se is not None and data.se[keep].any() else None
+    return replace(data, tree=tree, values=data.values[keep], se=se, notes=(*data.notes, *notes))
+
+
+def _check_enough(data: Dataset, keep: Flags) -> None:
+    values = data.values[keep]
+    if len(values) < 3:
+        names = some(data.tree.tip_names[tip] for tip in np.flatnonzero(keep))
+        raise InputError(
+            f"A fit needs at least three tips, but {data.trait} has a value for {len(values)} of "
+            f"the tree's {len(keep):,}{f' ({names})' if names else ''}. Check that the names match "
+            "and that the column is filled."
+        )
+    if np.ptp(values) <= max(1e-13 * np.abs(values).max(), 1e-50):
+        raise InputError(
+            f"{data.trait} is constant: it is {values[0]:.6g} at every tip, so there is no change "
+            "to fit. Choose a trait that varies."
+        )
+
+
+def _merge_coincident(data: Dataset) -> tuple[Flags, list[str]]:
+    """Of exactly known tips at distance zero, keep one if their values are equal."""
+    tree = data.tree
+    exact = np.ones(tree.n_tips, bool) if data.se is None else data.se == 0
+    groups = defaultdict(list)
+    for tip in np.flatnonzero((tree.branch_length[tree.tips] == 0) & exact):
+        groups[tree.parent[tree.tips[tip]]].append(tip)
+    keep, merged = np.ones(tree.n_tips, bool), []
+    for group in groups.values():
+        first, *others = sorted(group, key=tree.tip_names.__getitem__)
+        if np.ptp(data.values[group]):
+            raise InputError(
+                f"The tips {some(tree.tip_names[tip] for tip in group)} are at distance zero from "
+                f"each other but differ in {data.trait}, which no rate can explain. Give their "
+                "branches a length, give standard errors, or keep one of them."
+            )
+        keep[others] = False
+        merged += [f"{tree.tip_names[tip]} into {tree.tip_names[first]}" for tip in others]
+    note = f"Merged tips at distance zero that have equal values: {', '.join(merged)}."
+    return keep, [note] if merged else []

@@ -32,3 +32,10 @@ def reading(what: str, name: str) -> Iterator[None]:
     except InputError as error:
         where = f"{what} {quote(name)}" if name else what
         raise InputError(f"Cannot use the {where}. {error}") from None
+
+
+def shorten(note: str, longest: int = 400) -> str:
+    """A note for a screen: a long list of names is cut after a whole name."""
+    if len(note) <= longest:
+        return note
+    return note[:longest].rpartition(", ")[0] + ", …" if ", " in note[:longest] else note[:longest]

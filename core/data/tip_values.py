@@ -1,0 +1,153 @@
+"""From the rows of a table to one value, and perhaps one standard error, for each tip."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from traitscope.arrays import Floats, Ints
+from traitscope.data.columns import describe_cell, read_numbers
+from traitscope.data.layout import Records
+from traitscope.data.names import TipIndex, near_misses
+from traitscope.data.wording import count, quote, some
+from traitscope.errors import InputError
+
+Scale = Literal["log", "logit"] | None
+REPLICATES = "replicates"
+
+
+@dataclass(frozen=True)
+class TipMeans:
+    """The mean of each tip's rows.
+
+    Attributes
+    ----------
+    rows, tips, values
+        The rows that have both a tip and a value, with that tip and value.
+    n, mean : (n_tips,)
+        How many of those rows each tip has, and their mean (NaN for none).
+    """
+
+    rows: Ints
+    tips: Ints
+    values: Floats
+    n: Ints
+    mean: Floats
+
+    def total(self, per_row: Floats) -> Floats:
+        """Sum a quantity over each tip's rows."""
+        return np.bincount(self.tips, per_row, len(self.n))
+
+
+def tip_means(
+    records: Records, index: TipIndex, trait: str, scale: Scale, notes: list[str]
+) -> TipMeans:
+    """Average each tip's rows, and name every species that is dropped or averaged."""
+    column = read_numbers(records, trait, notes)
+    _check_domain(records, trait, column, scale)
+    rows = np.flatnonzero(~np.isnan(column))
+    tips, values = np.array(records.tips)[rows], column[rows]
+    n = np.bincount(tips, minlength=len(index.names))
+    # Measured from one of its own rows, the mean of equal values is exactly that value.
+    mean = np.full(len(n), np.nan)
+    mean[tips] = values
+    mean += np.bincount(tips, values - mean[tips], len(n)) / np.maximum(n, 1)
+    notes += _describe_unmatched(records, index)
+    if empty := [index.names[tip] for tip in sorted({*records.tips} - {-1}) if not n[tip]]:
+        notes.append(
+            f"Dropped {count(len(empty), 'tip')} with no value of {trait}: {', '.join(empty)}."
+        )
+    if repeated := [f"{index.names[tip]} ({n[tip]})" for tip in np.flatnonzero(n > 1)]:
+        before = f", before taking the {scale}" if scale else ""
+        notes.append(
+            f"Averaged the rows of {len(repeated):,} species{before}: {', '.join(repeated)}."
+        )
+    return TipMeans(rows, tips, values, n, mean)
+
+
+def _check_domain(records: Records, trait: str, column: Floats, scale: Scale) -> None:
+    outside = np.flatnonzero((column <= 0) | ((column >= 1) & (scale == "logit")))
+    if scale and len(outside):
+        needs = "above 0" if scale == "log" else "between 0 and 1, both excluded"
+        more = f" ({count(len(outside), 'row')} in all)" if len(outside) > 1 else ""
+        raise InputError(
+            f"{describe_cell(records, trait, outside[0])}, but the {scale} needs values "
+            f"{needs}{more}. Correct it, or leave the {scale} off."
+        )
+
+
+def _describe_unmatched(records: Records, index: TipIndex) -> list[str]:
+    reached = set(records.tips)
+    lone_tips = [name for tip, name in enumerate(index.names) if tip not in reached]
+    rows = list(zip(records.names, records.tips, records.row_numbers, strict=True))
+    lone_names = list(dict.fromkeys(name for name, tip, _ in rows if tip < 0 and name))
+    notes = []
+    if lone_tips:
+        notes.append(
+            f"Dropped {count(len(lone_tips), 'tip')} with no row in the table: {', '.join(lone_tips)}."
+        )
+    if lone_names:
+        notes.append(
+            f"Left out {count(len(lone_names), 'name')} with no tip in the tree: {', '.join(lone_names)}."
+        )
+    if nameless := [str(number) for name, _, number in rows if not name]:
+        notes.append(
+            f"Left out {count(len(nameless), 'row')} with no species name: row {', '.join(nameless)}."
+        )
+    notes += [
+        f"{quote(name)} was not matched, since it could be any of {some(index.names[t] for t in tips)}."
+        for name in lone_names
+        if (tips := index.candidates(name))
+    ]
+    if pairs := near_misses(lone_names, lone_tips):
+        guesses = ", ".join(f"{name} for the tip {tip}" for name, tip in pairs)
+        notes.append(f"Possible misspellings in the table, which were not matched: {guesses}.")
+    return notes
+
+
+def column_errors(records: Records, heading: str, means: TipMeans, notes: list[str]) -> Floats:
+    """The standard error of each tip's mean, from a column of its rows' standard errors."""
+    errors = read_numbers(records, heading, notes)[means.rows]
+    if len(negative := means.rows[errors < 0]):
+        raise InputError(
+            f"{describe_cell(records, heading, negative[0])}, but a standard error cannot be "
+            "negative. Correct it."
+        )
+    if np.isnan(errors).all():
+        raise InputError(f"{quote(heading)} has no standard error for any tip with a value.")
+    if absent := dict.fromkeys(records.names[row] for row in means.rows[np.isnan(errors)]):
+        notes.append(f"Took a missing standard error as 0 for: {', '.join(absent)}.")
+    return np.sqrt(means.total(np.nan_to_num(errors) ** 2)) / np.maximum(means.n, 1)
+
+
+def replicate_errors(means: TipMeans, index: TipIndex, scale: Scale, notes: list[str]) -> Floats:
+    """s/√n on the fitted scale. A species whose rows show no spread borrows the pooled s."""
+    deviations = (means.values - means.mean[means.tips]) * slope(means.mean, scale)[means.tips]
+    squares, freedom = means.total(deviations**2), np.maximum(means.n - 1, 0)
+    if not squares.any():
+        raise InputError(
+            "Standard errors from replicates need a species with rows that differ, and none has."
+        )
+    pooled = squares.sum() / freedom.sum()
+    notes.append("Standard errors come from the spread of each species' rows.")
+    if borrowers := [index.names[tip] for tip in np.flatnonzero((squares == 0) & (means.n > 0))]:
+        notes.append(
+            f"Used the pooled standard deviation, {np.sqrt(pooled):.4g}, for species with one row "
+            f"or equal rows: {', '.join(borrowers)}."
+        )
+    variance = np.where(squares > 0, squares / np.maximum(freedom, 1), pooled)
+    return np.sqrt(variance / np.maximum(means.n, 1))
+
+
+def transformed(values: Floats, scale: Scale) -> Floats:
+    """The values on the scale that is fitted."""
+    if scale == "logit":
+        return np.log(values) - np.log1p(-values)
+    return np.log(values) if scale else values
+
+
+def slope(values: Floats, scale: Scale) -> Floats:
+    """The transform's derivative, which carries a standard error to the fitted scale."""
+    if scale == "logit":
+        return 1 / (values * (1 - values))
+    return 1 / values if scale else np.ones_like(values)

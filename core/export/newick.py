@@ -1,0 +1,40 @@
+"""A tree as Newick text that reads back to the same names and lengths."""
+
+import re
+from collections.abc import Sequence
+
+from traitscope.data.tree import Tree
+
+_PLAIN = re.compile(r"[A-Za-z0-9_.]+")
+
+
+def label(name: str) -> str:
+    """A name as Newick and NEXUS write it: quoted unless it is one plain word."""
+    return name if _PLAIN.fullmatch(name) else "'" + name.replace("'", "''") + "'"
+
+
+def newick(tree: Tree) -> str:
+    """The tree on one line. A three-way root is marked, or it would read as no root."""
+    return ("[&R] " if tree.n_children[0] == 3 else "") + nested(tree) + "\n"
+
+
+def nested(tree: Tree, comments: Sequence[str] | None = None) -> str:
+    """The brackets and the semicolon, with a comment after each node's label if there are any."""
+    parent, length = tree.parent.tolist(), tree.branch_length.tolist()
+    end, names = tree.clade_end.tolist(), iter(tree.tip_names)
+    comments = comments or [""] * tree.n_nodes
+    parts = []
+    for node in range(tree.n_nodes):
+        if end[node] > node + 1:
+            parts.append("(")
+            continue
+        parts.append(label(next(names)))
+        closed = node
+        while closed:  # Climb through every clade that ends with this tip.
+            parts.append(f"{comments[closed]}:{length[closed]!r}")
+            closed = parent[closed]
+            if end[closed] > node + 1:
+                parts.append(",")
+                break
+            parts.append(")")
+    return "".join(parts) + comments[0] + ";"
