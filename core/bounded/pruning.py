@@ -8,14 +8,15 @@ from traitscope.arrays import Floats, Ints
 from traitscope.bounded.crossing import cross_branch
 from traitscope.bounded.sources import add_observation
 from traitscope.bounded.windows import Interval, cell_centres, place_windows
+from traitscope.gaussian.sample import Parents
 from traitscope.jit import kernel
 
 Model = tuple[Ints, Floats, Floats, Floats, Interval]
-"""By node: the end of its clade, σ²t above it, its observed value and error variance; the bounds."""
+"""By node: the end of its clade, σ²t above it, its value and error variance. Then the bounds."""
 
 
 @kernel
-def prune_upward(parent: Ints, model: Model, cells: int) -> tuple[float, float, Floats, Floats]:
+def prune_upward(parent: Parents, model: Model, cells: int) -> tuple[float, float, Floats, Floats]:
     """The log-likelihood at the best root value, that value, and the windows and messages.
 
     A node's message is ln p(the tips of its clade | its value).
@@ -90,7 +91,7 @@ def _peak(values: Floats) -> int:
 
 
 @kernel
-def smooth_downward(parent: Ints, model: Model, windows: Floats, messages: Floats) -> Floats:
+def smooth_downward(parent: Parents, model: Model, windows: Floats, messages: Floats) -> Floats:
     """Each node's log density given all the tips, on its window, with a flat prior on the root.
 
     It is the node's own message times the rest of the tree's: the parent's density without this

@@ -9,7 +9,8 @@ import math
 
 import numpy as np
 
-from traitscope.arrays import Floats, Ints
+from traitscope.arrays import Floats
+from traitscope.gaussian.sample import UNOBSERVED, Parents
 from traitscope.jit import kernel
 
 Interval = tuple[float, float]
@@ -23,12 +24,12 @@ _PULL = 1.5
 
 @kernel
 def place_windows(
-    parent: Ints, variance: Floats, value: Floats, error: Floats, bounds: Interval
+    parent: Parents, variance: Floats, value: Floats, error: Floats, bounds: Interval
 ) -> Floats:
     """Each node's window as (low, high); a single point where its value is known.
 
     `variance` is σ²t for each branch. A node that is observed has a `value` and an `error`
-    variance; the others have an infinite error. `pull` is the variance along the paths to the
+    variance; the others' error is UNOBSERVED. `pull` is the variance along the paths to the
     observations, averaged with the weights that they have in `mean`.
     """
     lower, upper = bounds
@@ -40,7 +41,7 @@ def place_windows(
         pull[node] = error[node] + (value[node] - mean[node]) ** 2
     for node in range(n - 1, 0, -1):
         up, arriving = parent[node], spread[node] + variance[node]
-        if spread[up] == math.inf:
+        if spread[up] == UNOBSERVED:
             mean[up], spread[up], pull[up] = mean[node], arriving, pull[node] + variance[node]
         elif spread[up] > 0:
             keep, take = arriving / (spread[up] + arriving), spread[up] / (spread[up] + arriving)

@@ -1,0 +1,116 @@
+"""Densities of ancestors given the data: at the nodes, and at any time along a lineage."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from traitscope.arrays import Floats, Ints
+from traitscope.bounded.interpolation import resample
+from traitscope.bounded.likelihood import Likelihood, Parameters
+from traitscope.bounded.pruning import Model, prune_upward, smooth_downward
+from traitscope.bounded.windows import Interval, cell_centres
+from traitscope.gaussian.sample import UNOBSERVED, Parents
+from traitscope.jit import kernel
+
+_SUMMARY_POINTS = 200
+_TAILS = 0.025, 0.975
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """Every node's log density on its window, in the units of a `Sample`."""
+
+    windows: Floats
+    log_density: Floats
+    bounds: Interval
+
+    @classmethod
+    def of(cls, parent: Parents, model: Model, grid: int) -> "Posterior":
+        _, _, windows, messages = prune_upward(parent, model, grid)
+        return cls(windows, smooth_downward(parent, model, windows, messages), model[4])
+
+    def density(self, node: int, x: Floats) -> Floats:
+        """0 outside the node's window; infinite at the value of a node that is known."""
+        low, high = self.windows[node]
+        inside, density = (x >= low) & (x <= high), np.zeros(x.shape)
+        if low == high:
+            density[inside] = math.inf
+        else:
+            values = resample(self.log_density[node], (low, high), self.bounds, x[inside])
+            density[inside] = np.exp(values)
+        return density
+
+    def summaries(self) -> Floats:
+        """Rows of each node's mean, standard deviation, and 2.5% and 97.5% quantiles."""
+        return _summarise(self.windows, self.log_density, self.bounds)
+
+
+@kernel
+def _summarise(windows: Floats, log_density: Floats, bounds: Interval) -> Floats:
+    rows = np.empty((4, len(windows)))
+    for node in range(len(windows)):
+        low, high = windows[node, 0], windows[node, 1]
+        rows[0, node], rows[1, node], rows[2, node], rows[3, node] = low, 0.0, low, low
+        if low == high:
+            continue
+        x, step = cell_centres((low, high), _SUMMARY_POINTS), (high - low) / _SUMMARY_POINTS
+        mass = resample(log_density[node], (low, high), bounds, x)
+        total = mean = variance = below = 0.0
+        for i in range(len(x)):
+            mass[i] = math.exp(mass[i])
+            total += mass[i]
+            mean += mass[i] * x[i]
+        mean /= total
+        for i in range(len(x)):
+            share = mass[i] / total
+            variance += share * (x[i] - mean) ** 2
+            for row in range(2):
+                if below < _TAILS[row] <= below + share:
+                    rows[2 + row, node] = low + (i + (_TAILS[row] - below) / share) * step
+            below += share
+        rows[0, node], rows[1, node] = mean, math.sqrt(variance)
+    return rows
+
+
+def along_lineage(
+    likelihood: Likelihood, parameters: Parameters, grid: int, node: int, times: Floats, x: Floats
+) -> Floats:
+    """The density at each time on the way to `node`, and 0 after it. All in a `Sample`'s units.
+
+    A node is put on the lineage at each time, and the usual passes do the rest.
+    """
+    lineage = likelihood.data.tree.lineage(node)
+    depths = likelihood.sample.depth[lineage]
+    # Rounding must not carry a time off its node, or past the end of the lineage.
+    place = np.searchsorted(depths, times - 1e-9)
+    rows = np.flatnonzero(place < len(lineage))
+    below, height = lineage[place[rows]], depths[place[rows]] - times[rows]
+    height[height < 1e-9] = 0.0
+    parent, model, nodes = _split_branches(
+        likelihood.sample.parent, likelihood.model(parameters), below, parameters.sigma2 * height
+    )
+    posterior, density = Posterior.of(parent, model, grid), np.zeros((len(times), len(x)))
+    for row, new_node in zip(rows, nodes, strict=True):
+        density[row] = posterior.density(new_node, x)
+    return density
+
+
+def _split_branches(
+    parent: Parents, model: Model, below: Ints, above_by: Floats
+) -> tuple[Parents, Model, Ints]:
+    """Put a node `above_by` (a variance) up the branch of each node `below`; return their numbers.
+
+    The tree stays in preorder, with the new nodes of a branch just before its old one.
+    """
+    clade_end, variance, value, error, bounds = model
+    n = len(parent)
+    wanted = np.concatenate((np.arange(n), below)) - 1j * np.concatenate((np.zeros(n), above_by))
+    points, number = np.unique(wanted, return_inverse=True)  # by branch, then from the top
+    branch, height = points.real.astype(np.int64), -points.imag
+    first = np.searchsorted(branch, np.arange(n + 1))
+    new_parent, top = np.arange(len(points)) - 1, np.roll(height, 1)
+    new_parent[first[:-1]], top[first[:-1]] = number[parent], variance
+    new_error = np.where(height == 0, error[branch], UNOBSERVED)
+    new_model = first[clade_end[branch]], top - height, value[branch], new_error, bounds
+    return new_parent.astype(np.uint32), new_model, number[n:]

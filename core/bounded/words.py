@@ -1,0 +1,21 @@
+"""A bounded fit's numbers in plain words."""
+
+from traitscope.bounded.settings import Rule
+
+_ORIGINS = {"known": "given", "extreme": "the data's extreme", "fit": "fitted"}
+
+
+def describe_bound(value: float | None, rule: Rule) -> str:
+    """A bound and where it came from, such as "7.6 (the data's extreme)"."""
+    return "none" if value is None else f"{value:.6g} ({_ORIGINS[rule]})"
+
+
+def describe_crossing(h_over_tau: float) -> str:
+    """What H/τ says about bounds that are taken to be real."""
+    if h_over_tau < 0.1:
+        return "few lineages have had time to cross from one bound to the other"
+    if h_over_tau < 1:
+        return "the bounds have shaped the trait, and recent history can still be read"
+    if h_over_tau < 10:
+        return "lineages have crossed the whole interval, so deep ancestors cannot be told"
+    return "lineages have crossed the interval many times, so σ² and ancestors can hardly be told"
