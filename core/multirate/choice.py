@@ -1,0 +1,56 @@
+"""λ as the user gives it, or as the evidence chooses it."""
+
+import math
+from numbers import Real
+from typing import Literal, NamedTuple
+
+from traitscope.errors import InputError
+from traitscope.multirate.problem import RUNGS, RateProblem, drift_at
+
+Lambda = float | Literal["auto"]
+
+_HOPELESS = 3.0
+"""The scan toward small λ stops once the evidence has fallen this far below its best."""
+
+
+class Choice(NamedTuple):
+    """The best drift H/λ, and by how much its log evidence exceeds a single rate's."""
+
+    drift: float
+    gain: float
+
+
+def choose_drift(problem: RateProblem) -> Choice:
+    """Maximise the evidence: by decades, then by rungs, then by a parabola through three rungs."""
+    evidence = problem.rung_evidence
+    best = RUNGS[0]
+    for rung in RUNGS[4::4]:
+        if evidence(rung) > evidence(best):
+            best = rung
+        elif evidence(rung) < evidence(best) - _HOPELESS:
+            break
+    for stride in (2, 1):
+        best = max((r for r in (best, best - stride, best + stride) if r in RUNGS), key=evidence)
+    if not evidence(best) > 0:
+        return Choice(0.0, 0.0)
+    if best in (RUNGS[0], RUNGS[-1]):
+        return Choice(drift_at(best), evidence(best))
+    before, peak, after = evidence(best - 1), evidence(best), evidence(best + 1)
+    bend = 2 * peak - before - after
+    shift = (after - before) / (2 * bend) if bend > 0 else 0.0
+    return Choice(drift_at(best + shift), peak + shift * (after - before) / 4)
+
+
+def resolve_lambda(problem: RateProblem, lam: Lambda) -> float:
+    """The λ that a setting stands for, in the tree's unit of time."""
+    if isinstance(lam, str) and lam == "auto":
+        return lambda_at(problem, choose_drift(problem).drift)
+    if isinstance(lam, bool | str) or not isinstance(lam, Real) or not float(lam) > 0:
+        raise InputError(
+            f'λ is {lam!r}. Use a number above 0, infinity for one constant rate, or "auto".'
+        )
+    return float(lam)
+
+
+def lambda_at(problem: RateProblem, drift: float) -> float:
+    return problem.units.height / drift if drift else math.inf

@@ -1,0 +1,130 @@
+"""A fitted variable-rate model."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from traitscope.arrays import Floats
+from traitscope.multirate.tables import branch_table, node_table, tip_table
+from traitscope.multirate.words import describe_lambda, format_number
+from traitscope.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MultirateFit(Result):
+    """Variable-rate Brownian motion, fitted by penalised likelihood (Revell 2021).
+
+    Rates are in squared trait units per unit of time. Arrays follow the nodes of `data.tree`, and
+    a branch has the number of its lower node.
+
+    Attributes
+    ----------
+    lam
+        The smoothing parameter λ, in the tree's unit of time; infinite for one constant rate.
+    lam_chosen
+        Whether the evidence chose λ.
+    log_likelihood, penalized_log_likelihood
+        Of the trait given the rates, and the same less the penalty, which is what is maximised.
+    root
+        The trait at the root.
+    converged
+        Whether the optimiser reached a maximum.
+    nodes_at_limit
+        How many nodes have a log rate 10 away from ln(var(x)/H), the farthest allowed.
+    fitted_se
+        The common standard error of the tips, if it was fitted.
+    ties
+        "rounded" or "exact".
+    node_log_rates : (n_nodes,)
+        The natural log of the rate at each node.
+    branch_rates : (n_nodes,)
+        The mean rate along each branch; entry 0 is the rate at the root.
+    node_values, node_sd : (n_nodes,)
+        The trait's mean and standard deviation at each node, given the tips and the rates.
+    """
+
+    lam: float
+    lam_chosen: bool
+    log_likelihood: float
+    penalized_log_likelihood: float
+    root: float
+    converged: bool
+    nodes_at_limit: int
+    fitted_se: float | None
+    ties: str
+    node_log_rates: Floats
+    branch_rates: Floats
+    node_values: Floats
+    node_sd: Floats
+
+    @property
+    def tip_rates(self) -> "pd.Series":
+        """The rate at each tip, by name."""
+        return self.tips["rate"]
+
+    @property
+    def tips(self) -> "pd.DataFrame":
+        """A row a tip: its value, the rate at the tip, and the mean rate on its branch."""
+        tips = self.data.tree.tips
+        return tip_table(
+            self.data.tree,
+            node=tips,
+            value=self.data.values,
+            rate=np.exp(self.node_log_rates[tips]),
+            branch_rate=self.branch_rates[tips],
+        )
+
+    @property
+    def branches(self) -> "pd.DataFrame":
+        """A row a branch: its clade, its times, its mean rate and the rates at its ends."""
+        tree, rates = self.data.tree, np.exp(self.node_log_rates)
+        return branch_table(
+            tree, rate=self.branch_rates, start_rate=rates[tree.parent], end_rate=rates
+        )
+
+    @property
+    def ancestors(self) -> "pd.DataFrame":
+        """A row an internal node: the trait there with its 95% interval, and the rate."""
+        tree, margin = self.data.tree, 1.959963984540054 * self.node_sd
+        table = node_table(
+            tree,
+            value=self.node_values,
+            sd=self.node_sd,
+            lower=self.node_values - margin,
+            upper=self.node_values + margin,
+            rate=np.exp(self.node_log_rates),
+        )
+        return table[tree.n_children > 0]
+
+    def summary(self) -> str:
+        tree = self.data.tree
+        chosen = ", chosen from the data" if self.lam_chosen else ""
+        meaning = describe_lambda(self.lam, tree.height)
+        lines = [
+            f"Variable-rate Brownian motion: {self.data.trait} at {tree.n_tips:,} tips",
+            f"  λ               {format_number(self.lam)}{chosen} ({meaning})",
+            f"  rate            {self._describe_rates()}",
+            f"  root            {self.root:.6g}",
+        ]
+        if self.fitted_se is not None:
+            lines.append(f"  tip error (SE)  {self.fitted_se:.4g}, fitted")
+        penalized = f"penalized {self.penalized_log_likelihood:.4f}"
+        lines.append(f"  log-likelihood  {self.log_likelihood:.4f} ({penalized})")
+        if self.lam_chosen and math.isinf(self.lam):
+            lines.append("The data give no support for rate variation.")
+        return "\n".join(lines)
+
+    def _describe_rates(self) -> str:
+        tree = self.data.tree
+        rates = np.exp(self.node_log_rates[tree.tips])
+        if math.isinf(self.lam):
+            return f"{rates[0]:.6g} everywhere"
+        slowest, fastest = (
+            f"{rates[tip]:.3g} ({tree.tip_names[tip]})" for tip in (rates.argmin(), rates.argmax())
+        )
+        return f"from {slowest} to {fastest} at the tips"

@@ -1,0 +1,28 @@
+"""λ and rates in words."""
+
+import math
+
+
+def format_number(value: float, digits: int = 3) -> str:
+    """A few significant digits, without an exponent between 0.0001 and a million."""
+    if math.isinf(value):
+        return "∞"
+    rounded = float(f"{value:.{digits}g}")
+    return f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e6 else f"{rounded:g}"
+
+
+def describe_lambda(lam: float, height: float) -> str:
+    """What λ means on a tree of this height, such as "rates drift about ×3 from root to tip".
+
+    The factor is e to the standard deviation √(H/λ) that the penalty allows the log rate.
+    """
+    if math.isinf(lam):
+        return "one constant rate"
+    spread = math.sqrt(height / lam)
+    if spread > math.log(1e4):
+        return "rates may drift more than ×10,000 from root to tip"
+    if spread < 0.01:
+        return "rates drift less than 1% from root to tip"
+    if spread < math.log(1.5):
+        return f"rates drift about {math.expm1(spread):.0%} from root to tip"
+    return f"rates drift about ×{format_number(math.exp(spread), 2)} from root to tip"
