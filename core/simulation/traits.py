@@ -7,7 +7,9 @@ import numpy as np
 
 from traitscope.arrays import Floats, frozen
 from traitscope.data.dataset import Dataset
+from traitscope.data.pruning import prune
 from traitscope.data.tree import Tree
+from traitscope.data.wording import listed
 from traitscope.errors import InputError
 from traitscope.simulation.draws import Stream, finite, generator, positive
 from traitscope.simulation.process import Process, descend, fold
@@ -29,7 +31,7 @@ RATE_SCENARIOS = ("drifting", "shuffled", "shifts", "constant")
 
 
 def simulate(
-    tree: Tree,
+    tree: Any,
     model: str = "bm",
     *,
     sigma2: float = 1.0,
@@ -48,7 +50,7 @@ def simulate(
     Parameters
     ----------
     tree
-        From `simulate_tree`, or the `tree` of a data set.
+        From `simulate_tree`, the `tree` of a data set, the path of a tree file, or a ToyTree.
     model
         "bm": Brownian motion. "bounded": the same between one or two reflecting bounds.
         "ou": Ornstein–Uhlenbeck. Or a rate scenario: "drifting" (log rate evolves by Brownian
@@ -73,8 +75,7 @@ def simulate(
     seed
         With one tree and one seed, all models use the same random draws.
     """
-    if not isinstance(tree, Tree):
-        raise InputError("Give a Tree: one from simulate_tree, or the .tree of a data set.")
+    tree, notes = _distinct_tips(tree if isinstance(tree, Tree) else _read(tree))
     given = {"lower": lower, "upper": upper, "alpha": alpha, "optimum": optimum}
     own = _own_settings(model, tree.height, given | {"lam": lam, "shift_rate": shift_rate})
     sigma2, noise = positive("sigma2", sigma2), finite("noise", noise, 0)
@@ -94,7 +95,27 @@ def simulate(
     values = values + noise * generator(seed, Stream.NOISE).normal(size=tree.n_tips)
     settings = {"model": model, "seed": int(seed), "sigma2": sigma2, "root": start, "noise": noise}
     truth = Truth(process=process, free_values=frozen(free), **settings, **own)
-    return Dataset(tree, values, truth=truth)
+    return Dataset(tree, values, notes=notes, truth=truth)
+
+
+def _read(source: Any) -> Tree:
+    from traitscope.data.loading import load_tree  # The readers are slow to import.
+
+    return load_tree(source)
+
+
+def _distinct_tips(tree: Tree) -> tuple[Tree, tuple[str, ...]]:
+    """Tips at distance zero from each other would share one value: keep the first of them."""
+    flush = np.flatnonzero(tree.branch_length[tree.tips] == 0)
+    _, first = np.unique(tree.parent[tree.tips[flush]], return_index=True)
+    copies = np.delete(flush, first)
+    if not len(copies):
+        return tree, ()
+    names = [tree.tip_names[tip] for tip in copies]
+    keep = ~np.isin(np.arange(tree.n_tips), copies)
+    return prune(tree, keep).tree, tuple(
+        listed("Left out tips at distance zero from another", names)
+    )
 
 
 def _own_settings(model: str, height: float, given: dict[str, Any]) -> dict[str, Any]:

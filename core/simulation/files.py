@@ -1,0 +1,39 @@
+"""A simulated data set as files that `load` reads back."""
+
+import json
+from pathlib import Path
+
+from traitscope.data.dataset import Dataset
+from traitscope.errors import InputError
+from traitscope.export.newick import newick
+from traitscope.export.tables import csv_bytes, data_table
+
+
+def simulation_files(data: Dataset, steps: int = 0) -> dict[str, bytes]:
+    """Each file's name and contents.
+
+    tree.nwk and traits.csv hold the data, truth.csv the true value and rate at every node, and
+    settings.json the arguments of `simulate`. If `steps` is not 0, paths.csv holds whole paths.
+    """
+    if data.truth is None:
+        raise InputError("These data were not simulated, so they have no truth to write.")
+    files = {
+        "tree.nwk": newick(data.tree).encode(),
+        "traits.csv": csv_bytes(data_table(data)),
+        "truth.csv": csv_bytes(data.truth.nodes),
+        "settings.json": (json.dumps(data.truth.settings, indent=2) + "\n").encode(),
+    }
+    if steps:
+        files["paths.csv"] = csv_bytes(data.truth.paths(steps).table)
+    return files
+
+
+def write_simulation(data: Dataset, folder: str | Path, steps: int = 0) -> None:
+    """Write `simulation_files` into a folder, which must not hold any of them already."""
+    files = {Path(folder, name): text for name, text in simulation_files(data, steps).items()}
+    for path in files:
+        if path.exists():
+            raise InputError(f"{path} exists already. Move it, or choose another folder.")
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for path, text in files.items():
+        path.write_bytes(text)
