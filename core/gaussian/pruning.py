@@ -46,6 +46,7 @@ def smooth_downward(
     branch_variance: Floats,
     mean: Floats,
     variance: Floats,
+    inverses: Floats,
     residual: Floats,
     precision: Floats,
 ) -> None:
@@ -53,6 +54,7 @@ def smooth_downward(
 
     The root's message is taken as it stands; set its variance to 0 first to hold it fixed. With T
     the variance of a node's message and branch v, and (μ, V) its parent's moments, this also fills
+    `inverses` with 1/T, and
 
         residual  g = (m − μ)/T          ∂ ln L/∂v = (g² − M)/2
         precision M = (1 − V/T)/T        leverage h = vM
@@ -60,7 +62,7 @@ def smooth_downward(
     for node in range(1, len(parent)):
         up, own = parent[node], branch_variance[node]
         total = variance[node] + own
-        inverse = 1.0 / total if total > 0.0 else 0.0
+        inverse = inverses[node] = 1.0 / total if total > 0.0 else 0.0
         residual[node] = (mean[node] - mean[up]) * inverse
         precision[node] = max(1.0 - variance[up] * inverse, 0.0) * inverse
         follows = variance[node] * inverse

@@ -1,11 +1,10 @@
-"""A tree-shaped matrix close to the objective's Hessian, and its algebra in linear time.
+"""A tree-shaped matrix close to the objective's Hessian, which steers the optimiser.
 
 It is the penalty's Laplacian plus, for each branch, a curvature q in the log of the branch's mean
 rate, spread over its two ends. Read as a precision matrix it describes a Gaussian in which each
 log rate is `follows` times its parent's plus independent noise of variance `own_variance`.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +12,7 @@ import numpy as np
 from traitscope.arrays import Floats
 from traitscope.gaussian.sample import Parents
 from traitscope.jit import kernel
-from traitscope.multirate.objective import LIMIT
-
-_LEAST_PRECISION = 3 / LIMIT**2
-"""That of a uniform law between the limits: the data cannot say less about the root's log rate."""
+from traitscope.multirate.objective import LEAST_PRECISION
 
 
 class Factors(NamedTuple):
@@ -56,7 +52,7 @@ def factorise(
         else:
             gathered[parent[node]] += q * b * b + 1 / c
             follows[node], own_variance[node] = 0.0, 0.0
-    own_variance[0] = free[0] / max(gathered[0], _LEAST_PRECISION)
+    own_variance[0] = free[0] / max(gathered[0], LEAST_PRECISION)
 
 
 @kernel
@@ -68,23 +64,3 @@ def solve(factors: Factors, vector: Floats) -> None:
     vector[0] *= own_variance[0]
     for node in range(1, len(parent)):
         vector[node] = own_variance[node] * vector[node] + follows[node] * vector[parent[node]]
-
-
-@kernel
-def marginal_variances(factors: Factors) -> Floats:
-    """The diagonal of the matrix's inverse."""
-    parent, follows, own_variance = factors
-    variance = own_variance.copy()
-    for node in range(1, len(parent)):
-        variance[node] += follows[node] ** 2 * variance[parent[node]]
-    return variance
-
-
-@kernel
-def log_volume(compliance: Floats, factors: Factors) -> float:
-    """½ Σ ln(λ/t) − ½ ln det: how much of the prior's volume the data leave open."""
-    total = math.log(factors.own_variance[0])
-    for node in range(1, len(compliance)):
-        if compliance[node] > 0:
-            total += math.log(factors.own_variance[node] / compliance[node])
-    return total / 2

@@ -18,6 +18,9 @@ from traitscope.jit import kernel
 LIMIT = 10.0
 """Log rates stay within this of ln(var(x)/H), as in phytools."""
 
+LEAST_PRECISION = 3 / LIMIT**2
+"""That of a uniform law between the limits: the data cannot say less about the root's log rate."""
+
 _LEAST_NOISE = 1e-12
 """Keeps the derivative in the noise defined at a tip whose branch has no length."""
 
@@ -31,7 +34,7 @@ class Workspace(NamedTuple):
         exp(s), its mean along the branch, and v, which is that times the branch's length.
     share
         ∂ ln v/∂s at the branch's lower end; the upper end has the rest.
-    mean, variance, residual, precision
+    mean, variance, inverse, residual, precision
         As `smooth_downward` leaves them.
     floor
         `noise_floor` of the sample.
@@ -43,6 +46,7 @@ class Workspace(NamedTuple):
     share: Floats
     mean: Floats
     variance: Floats
+    inverse: Floats
     residual: Floats
     precision: Floats
     floor: float
@@ -50,9 +54,11 @@ class Workspace(NamedTuple):
 
 @kernel
 def new_workspace(sample: Sample) -> Workspace:
-    rows = np.zeros((8, len(sample.parent)))
+    rows = np.zeros((9, len(sample.parent)))
     floor = noise_floor(sample)
-    return Workspace(rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7], floor)
+    return Workspace(
+        rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7], rows[8], floor
+    )
 
 
 @kernel
@@ -107,7 +113,9 @@ def log_likelihood(sample: Sample, point: Floats, restricted: bool, work: Worksp
     if not restricted and variance[0] > 0:
         log_det += LOG_2PI + math.log(variance[0])
         variance[0] = 0.0
-    smooth_downward(parent, branch_variance, mean, variance, work.residual, work.precision)
+    smooth_downward(
+        parent, branch_variance, mean, variance, work.inverse, work.residual, work.precision
+    )
     return -(log_det + squares) / 2
 
 

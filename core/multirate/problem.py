@@ -26,7 +26,7 @@ from traitscope.gaussian.sample import (
     tips_at_root,
 )
 from traitscope.gaussian.ties import rounding_variance
-from traitscope.multirate.curvature import Factors, factorise, log_volume, new_factors
+from traitscope.multirate.information import Posterior, eliminate
 from traitscope.multirate.objective import (
     LIMIT,
     Workspace,
@@ -111,15 +111,12 @@ class RateProblem:
         log_likelihood(self.sample, point, True, work)
         return work
 
-    def posterior(self, drift: float, work: Workspace) -> Factors:
-        """The precision of the log rates about a smoothed point, from the expected curvature."""
-        factors, leverage = new_factors(self.sample.parent), work.branch_variance * work.precision
-        factorise(self.compliance(drift), work.share, leverage / 2, np.ones(len(leverage)), factors)
-        return factors
+    def posterior(self, drift: float, point: Floats) -> Posterior:
+        """The uncertainty of the log rates about a point."""
+        return eliminate(self.sample.parent, self.compliance(drift), self.smooth(point))
 
     def _evidence(self, drift: float, summit: Summit) -> float:
-        factors = self.posterior(drift, self.smooth(summit.point))
-        return summit.value + log_volume(self.compliance(drift), factors)
+        return summit.value + self.posterior(drift, summit.point).log_volume
 
     @cached_property
     def _flat_evidence(self) -> float:

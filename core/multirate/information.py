@@ -1,0 +1,140 @@
+"""The uncertainty of the log rates, from their exact Fisher information, in linear time.
+
+Given the tips, the changes on branches i and j have covariance −H_ij·√(v_i v_j), and the information
+on the branches' log variances is H_ij²/2: a dense matrix. But H_ij is a product along the path from
+i to j, and so is its square. So the information is diag(D) + Cov(ζ) for a second, auxiliary process
+y on the tree, where with b = 1 − v/T, and V the parent's variance given the tips,
+
+    y_c = b²·y_p + ξ        Var ξ = v·b²·(2bV + v)/2        Var y_root = V_root²/2
+    ζ = α·y_p + β·ξ         α = v/T²                        β = (1 − 2V/T)/(2bV + v)
+
+Giving y the negative of these variances, and coupling ζ to the branch's log rate, adds Cov(ζ) to the
+precision of the log rates once y is eliminated. The pair (s, y) then has a tree-shaped matrix of
+2 × 2 blocks, whose determinant, inverse diagonal and solves each take one or two passes.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from traitscope.arrays import Floats
+from traitscope.gaussian.sample import Parents
+from traitscope.jit import kernel
+from traitscope.multirate.objective import LEAST_PRECISION, Workspace
+
+
+class Posterior(NamedTuple):
+    """A Gaussian in which a node's (s, y) is `follows` times its parent's, plus its own noise.
+
+    Attributes
+    ----------
+    follows, own_variance : (n_nodes, 2, 2)
+    log_volume
+        ½ Σ ln(λ/t) − ½ ln det(precision): how much of the prior's volume the data leave open.
+    """
+
+    parent: Parents
+    follows: Floats
+    own_variance: Floats
+    log_volume: float
+
+
+@kernel
+def eliminate(parent: Parents, compliance: Floats, work: Workspace) -> Posterior:
+    """Factorise the precision from the tips to the root. `compliance` is t/λ."""
+    n_nodes = len(parent)
+    follows, own = np.zeros((n_nodes, 2, 2)), np.zeros((n_nodes, 2, 2))
+    gathered, log_det = np.zeros((n_nodes, 3)), 0.0
+    for node in range(n_nodes - 1, 0, -1):
+        up, a = parent[node], work.share[node]
+        diagonal, alpha, beta, kept, spread = _auxiliary(
+            work.branch_variance[node], work.inverse[node], work.precision[node], work.variance[up]
+        )
+        ss, sy, yy = gathered[node, 0], gathered[node, 1], gathered[node, 2]
+        # The variance n of the branch's two changes (Δs, ξ), their coupling k to the parent's
+        # (s, y), and so their regression r on it.
+        det, n00, n01, n11 = _condition(
+            compliance[node], -spread, diagonal * a * a + ss, a * beta + sy, yy
+        )
+        k00, k01, k10, k11 = diagonal * a + ss, a * alpha + kept * sy, beta + sy, kept * yy
+        r00, r01 = n00 * k00 + n01 * k10, n00 * k01 + n01 * k11
+        r10, r11 = n01 * k00 + n11 * k10, n01 * k01 + n11 * k11
+        gathered[up, 0] += diagonal + ss - k00 * r00 - k10 * r10
+        gathered[up, 1] += alpha + kept * sy - k00 * r01 - k10 * r11
+        gathered[up, 2] += kept * kept * yy - k01 * r01 - k11 * r11
+        _store(follows, node, 1 - r00, -r01, -r10, kept - r11)
+        _store(own, node, n00, n01, n01, n11)
+        log_det += math.log(abs(det))
+    ss, sy, yy = gathered[0, 0], gathered[0, 1], gathered[0, 2]
+    det, _, _, y_variance = _condition(0.0, -(work.variance[0] ** 2) / 2, 0.0, 0.0, yy)
+    slope = y_variance * sy
+    variance = 1 / max(ss - slope * sy, LEAST_PRECISION)
+    covariance = -slope * variance
+    _store(own, 0, variance, covariance, covariance, y_variance - slope * covariance)
+    return Posterior(parent, follows, own, (math.log(variance / abs(det)) - log_det) / 2)
+
+
+@kernel
+def _auxiliary(
+    v: float, inverse: float, precision: float, above: float
+) -> tuple[float, float, float, float, float]:
+    """A branch's D, α, β, b² and Var ξ, from its v, 1/T, M and V."""
+    b = max(1 - v * inverse, 0.0)
+    if v == 0:
+        return 0.0, 0.0, 0.0, b * b, 0.0
+    alpha, beta = v * inverse * inverse, (1 - 2 * above * inverse) / (2 * b * above + v)
+    spread = v * b * b * (2 * b * above + v) / 2
+    diagonal = ((v * precision) ** 2 - (alpha * above) ** 2) / 2 - beta * beta * spread
+    return diagonal, alpha, beta, b * b, spread
+
+
+@kernel
+def _condition(
+    first: float, second: float, k00: float, k01: float, k11: float
+) -> tuple[float, float, float, float]:
+    """det(I + KC) and (C⁻¹ + K)⁻¹ for C = diag(first, second), either of which may be 0."""
+    det = (1 + first * k00) * (1 + second * k11) - first * second * k01 * k01
+    n00, n11 = first * (1 + second * k11), second * (1 + first * k00)
+    return det, n00 / det, -first * second * k01 / det, n11 / det
+
+
+@kernel
+def _store(blocks: Floats, node: int, b00: float, b01: float, b10: float, b11: float) -> None:
+    blocks[node, 0, 0], blocks[node, 0, 1] = b00, b01
+    blocks[node, 1, 0], blocks[node, 1, 1] = b10, b11
+
+
+@kernel
+def covariances_with(posterior: Posterior, weights: Floats) -> Floats:
+    """The covariance of each node's log rate with Σ weights · s."""
+    parent, follows, own, _ = posterior
+    s, y = weights.copy(), np.zeros(len(parent))
+    for node in range(len(parent) - 1, 0, -1):
+        s[parent[node]] += follows[node, 0, 0] * s[node] + follows[node, 1, 0] * y[node]
+        y[parent[node]] += follows[node, 0, 1] * s[node] + follows[node, 1, 1] * y[node]
+    for node in range(len(parent)):
+        up, s_own, y_own = parent[node], s[node], y[node]
+        s[node] = own[node, 0, 0] * s_own + own[node, 0, 1] * y_own
+        y[node] = own[node, 1, 0] * s_own + own[node, 1, 1] * y_own
+        s[node] += follows[node, 0, 0] * s[up] + follows[node, 0, 1] * y[up]
+        y[node] += follows[node, 1, 0] * s[up] + follows[node, 1, 1] * y[up]
+    return s
+
+
+@kernel
+def node_variances(posterior: Posterior) -> tuple[Floats, Floats]:
+    """The variance of each node's log rate, and its covariance with its parent's."""
+    parent, follows, own, _ = posterior
+    ss, sy, yy = own[:, 0, 0].copy(), own[:, 0, 1].copy(), own[:, 1, 1].copy()
+    with_parent = ss.copy()
+    for node in range(1, len(parent)):
+        up = parent[node]
+        f00, f01 = follows[node, 0, 0], follows[node, 0, 1]
+        f10, f11 = follows[node, 1, 0], follows[node, 1, 1]
+        with_s, with_y = f00 * ss[up] + f01 * sy[up], f00 * sy[up] + f01 * yy[up]
+        with_parent[node] = with_s
+        ss[node] += with_s * f00 + with_y * f01
+        sy[node] += with_s * f10 + with_y * f11
+        yy[node] += f10 * f10 * ss[up] + 2 * f10 * f11 * sy[up] + f11 * f11 * yy[up]
+    return ss, with_parent
