@@ -1,1 +1,1 @@
-"""models"""
+"""Param objects: settings in, results out, and no widgets."""

@@ -1,1 +1,1 @@
-"""views"""
+"""Small viewers and controls. Each also works alone in a notebook."""

@@ -1,0 +1,102 @@
+"""The bounded process through time, as a density."""
+
+import numpy as np
+
+from traitscope.app.figures import style
+from traitscope.app.figures.scales import time_axis, trait_axis
+from traitscope.app.figures.spec import Axis, Colours, Figure, Layer, band, spans, xy
+from traitscope.app.figures.traitgram import MARGIN, bound_layers, lineage_layers
+from traitscope.app.figures.tree import node_names
+from traitscope.arrays import Floats
+from traitscope.bounded.result import BoundedFit
+
+_TIMES, _VALUES = 96, 128
+_SLICE_START = 1.03  # the slice stands in the margin, past the tips
+
+
+def density_through_time(
+    fit: BoundedFit,
+    *,
+    lineage: int | None = None,
+    time: float | None = None,
+    marked: int | None = None,
+    heat: Floats | None = None,
+    title: str = "",
+) -> Figure:
+    """Where the trait is likely to be at each time, with the slice at one time in the margin.
+
+    Parameters
+    ----------
+    lineage
+        None shows the process spreading from the fitted root. A node shows the density along the
+        lineage that leads to it, given all the data.
+    time
+        The time of the slice; by default the end.
+    marked
+        A node whose ancestors' mean values are joined by a line.
+    heat
+        `density_image(fit, lineage)`, for a caller that has it already.
+    """
+    data, tree = fit.data, fit.data.tree
+    height, (low, high) = tree.height, _extent(fit)
+    end = _duration(fit, lineage)
+    time = end if time is None else min(time, end)
+    heat = density_image(fit, lineage) if heat is None else heat
+
+    values = np.linspace(low, high, 2 * _VALUES)
+    density = _densities(fit, lineage, np.array([time]), values)[0]
+    if not np.isfinite(density).all() or not density.any():  # all of it sits on one value
+        known = fit.root if lineage is None or time == 0 else fit.node_values[lineage]
+        values, density = known + np.array([-2e-3, 2e-3]) * (high - low), np.ones(2)
+    start = _SLICE_START * height
+    outline = band(
+        values, start, start + (MARGIN - _SLICE_START) * height * density / density.max()
+    )
+
+    tips = xy(tree.depth[tree.tips], data.values, node=tree.tips, label=node_names(tree)[tree.tips])
+    tooltip = (("Name", "label"), ("Value", "y"))
+    layers = {
+        "density": Layer("image", {"image": heat, "x0": 0, "y0": low, "x1": end, "y1": high}),
+        "slice": Layer("area", xy(outline["y"], outline["x"]), style.ORANGE, alpha=0.75),
+        "time": Layer("segments", spans(time, low, time, high), style.ORANGE, 2),
+        **bound_layers(data, (fit.lower, fit.upper)),
+        "tips": Layer("points", tips, size=5, alpha=0.55, tooltip=tooltip),
+        **lineage_layers(data, fit.node_values, lineage if marked is None else marked),
+    }
+    shading = Axis("Density, as a share of its peak at that time", (0.0, 1.0), _SHARES)
+    return Figure(
+        layers,
+        x=time_axis(data, MARGIN),
+        y=trait_axis(data, fit.lower, fit.upper),
+        title=title,
+        colours=Colours(shading, style.DENSITY_PALETTE),
+    )
+
+
+_SHARES = ((0.0, "0"), (0.5, "0.5"), (1.0, "1"))
+
+
+def density_image(fit: BoundedFit, lineage: int | None) -> Floats:
+    """The density at each value (rows) and time (columns), over its peak at that time."""
+    low, high = _extent(fit)
+    times = _duration(fit, lineage) * (np.arange(_TIMES) + 0.5) / _TIMES
+    values = low + (high - low) * (np.arange(_VALUES) + 0.5) / _VALUES
+    density = np.nan_to_num(_densities(fit, lineage, times, values), posinf=0.0)
+    return (density / np.maximum(density.max(axis=1, keepdims=True), 1e-300)).T
+
+
+def _densities(fit: BoundedFit, lineage: int | None, times: Floats, values: Floats) -> Floats:
+    if lineage is None:
+        return fit.density(times, values)
+    return fit.lineage_density(lineage, times, values)
+
+
+def _duration(fit: BoundedFit, lineage: int | None) -> float:
+    tree = fit.data.tree
+    return tree.height if lineage is None else max(float(tree.depth[lineage]), 1e-9 * tree.height)
+
+
+def _extent(fit: BoundedFit) -> tuple[float, float]:
+    """Between the bounds, or to the edge of the plot where there is none."""
+    low, high = trait_axis(fit.data, fit.lower, fit.upper).limits
+    return low if fit.lower is None else fit.lower, high if fit.upper is None else fit.upper

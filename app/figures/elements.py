@@ -1,0 +1,49 @@
+"""A figure's layers as HoloViews elements."""
+
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import holoviews as hv
+import numpy as np
+
+from traitscope.app.figures.spec import Figure, Layer
+
+BUILDING = threading.RLock()
+"""HoloViews and matplotlib keep options in globals, so figures are built one at a time."""
+
+_ELEMENTS = {
+    "line": (hv.Curve, ["x"]),
+    "segments": (hv.Segments, ["x0", "y0", "x1", "y1"]),
+    "boxes": (hv.Rectangles, ["x0", "y0", "x1", "y1"]),
+    "points": (hv.Points, ["x", "y"]),
+    "labels": (hv.Labels, ["x", "y"]),
+}
+
+
+def overlay(figure: Figure, backend: str, style: Callable[[Layer], dict[str, Any]]) -> hv.Overlay:
+    """One element a layer, each with the options that `style` gives it for the back end."""
+    elements, limits = [], {"xlim": figure.x.limits, "ylim": figure.y.limits}
+    for name, layer in figure.layers.items():
+        options = style(layer) | {"show_legend": False} | limits
+        if figure.colours and is_scaled(layer):
+            options |= {"cmap": list(figure.colours.palette), "clim": figure.colours.axis.limits}
+        elements.append(_element(layer).relabel(name).opts(backend=backend, **options))
+    return hv.Overlay(elements)
+
+
+def is_scaled(layer: Layer) -> bool:
+    """Whether the layer takes its colours from the figure's scale."""
+    return layer.kind == "image" or "color" in layer.columns
+
+
+def _element(layer: Layer) -> hv.Element:
+    columns = layer.columns
+    if layer.kind == "image":
+        bounds = tuple(float(columns[corner]) for corner in ("x0", "y0", "x1", "y1"))
+        return hv.Image(np.flipud(columns["image"]), bounds=bounds)
+    if layer.kind == "area":
+        outline = np.column_stack([columns["x"], columns["y"]])
+        return hv.Polygons([outline] if len(outline) else [])
+    element, keys = _ELEMENTS[layer.kind]
+    return element(dict(columns), keys, [name for name in columns if name not in keys])

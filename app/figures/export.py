@@ -1,0 +1,100 @@
+"""Figures for print: HoloViews with its matplotlib back end."""
+
+import io
+from typing import Any
+
+import holoviews as hv
+import holoviews.plotting.mpl  # noqa: F401  (registers the back end)
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.figure import Figure as Page
+
+from traitscope.app.figures import style
+from traitscope.app.figures.catalogue import draw
+from traitscope.app.figures.detail import for_print
+from traitscope.app.figures.elements import BUILDING, is_scaled, overlay
+from traitscope.app.figures.spec import Axis, Colours, Figure, Layer
+from traitscope.errors import InputError
+from traitscope.result import Result
+
+FORMATS = ("svg", "pdf", "png")
+_PIXELS_PER_INCH = 96
+_POINTS = 72 / _PIXELS_PER_INCH
+_SETTINGS: Any = {
+    "svg.fonttype": "none",  # with the next line: text stays editable
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "traitscope",
+    "text.parse_math": False,
+    "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
+    "font.size": 9,
+    "axes.linewidth": 0.6,
+}
+
+
+def render(result: Result, kind: str | None = None, format: str = "svg", **options: Any) -> bytes:
+    """One of a result's figures as the contents of an SVG, PDF or PNG file."""
+    if format not in FORMATS:
+        raise InputError(f'Figures are saved as {", ".join(FORMATS)}, not as "{format}".')
+    figure = for_print(draw(result, kind, **options))
+    with BUILDING, mpl.rc_context(_SETTINGS):
+        page = Page(figsize=[side / _PIXELS_PER_INCH for side in figure.frame])
+        axes = page.add_axes((0, 0, 1, 1))
+        picture = overlay(figure, "matplotlib", _style)
+        hv.Store.renderers["matplotlib"].get_plot(picture, fig=page, axis=axes)
+        _dress(axes, figure)
+        if figure.colours and figure.colour_bar:
+            _add_colour_bar(page, figure.colours, figure.frame)
+        file = io.BytesIO()
+        page.savefig(file, format=format, dpi=300, bbox_inches="tight", facecolor="white")
+    return file.getvalue()
+
+
+def _style(layer: Layer) -> dict[str, Any]:
+    colour = "color" if is_scaled(layer) else layer.colour
+    size = layer.size * _POINTS
+    if layer.kind == "image":
+        return {"interpolation": "bilinear"}
+    paint = {"color": colour, "alpha": layer.alpha if layer.alpha < 1 else None}
+    paint = {name: value for name, value in paint.items() if value is not None}
+    if layer.kind == "labels":
+        turned = {"rotation": hv.dim("angle")} if "angle" in layer.columns else {}
+        return paint | turned | {"size": size, "horizontalalignment": layer.align}
+    if layer.kind in ("line", "segments"):
+        faded = {"clipping_colors": {"NaN": style.FADED}} if is_scaled(layer) else {}
+        return paint | faded | {"linewidth": size, "linestyle": "--" if layer.dashed else "-"}
+    if layer.kind == "points":
+        return paint | {"s": size**2, "linewidth": 0}
+    return paint | {"linewidth": 0}
+
+
+def _dress(axes: Axes, figure: Figure) -> None:
+    axes.set(xlim=figure.x.limits, ylim=figure.y.limits, aspect="auto", title="")
+    axes.set_title(figure.title, loc="left", fontsize=10)
+    for guide, spine, axis in ((axes.xaxis, "bottom", figure.x), (axes.yaxis, "left", figure.y)):
+        _label(guide, axis)
+        guide.set_visible(axis.visible)
+        axes.spines[spine].set_visible(axis.visible)
+    for spine in ("top", "right"):
+        axes.spines[spine].set_visible(False)
+    for text in axes.texts:
+        text.set(rotation_mode="anchor", verticalalignment="center_baseline", clip_on=False)
+    for collection in axes.collections:
+        collection.set_capstyle("round")
+
+
+def _label(guide: Any, axis: Axis) -> None:
+    guide.set_label_text(axis.label, fontsize=9)
+    guide.set_tick_params(labelsize=8, width=0.6)
+    if axis.ticks is not None:
+        guide.set_ticks([at for at, _ in axis.ticks], [text for _, text in axis.ticks])
+
+
+def _add_colour_bar(page: Page, colours: Colours, frame: tuple[int, int]) -> None:
+    """Under the figure, where long names cannot run into it."""
+    width, height = frame
+    axes = page.add_axes((0, -62 / height, min(1, 280 / width), 9 / height))
+    scale = ScalarMappable(Normalize(*colours.axis.limits), ListedColormap(colours.palette))
+    page.colorbar(scale, cax=axes, orientation="horizontal").outline.set_visible(False)
+    _label(axes.xaxis, colours.axis)

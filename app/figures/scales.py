@@ -1,0 +1,52 @@
+"""The axes and colour scales that several figures share."""
+
+import math
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from traitscope.app.figures.spec import Axis, Colours, Limits, log_axis, padded
+from traitscope.data.dataset import Dataset
+from traitscope.multirate.fit import fit_multirate
+
+DECADE = math.log(10)
+"""Divide a natural logarithm by this to get a position on a log axis."""
+
+_usual_rates: WeakKeyDictionary[Dataset, Limits] = WeakKeyDictionary()
+
+
+def rate_label(data: Dataset) -> str:
+    return f"Rate σ² (trait² per {data.time_unit or 'unit of time'})"
+
+
+def rate_colours(data: Dataset, *log_rates: ArrayLike) -> Colours:
+    """The data set's colour scale for rates, widened if need be to hold these log rates.
+
+    It depends on the data alone, so it stays put while λ moves. It spans the rates at a λ a
+    little below what real data choose, and at least tenfold, so that noise is not stretched
+    into a pattern.
+    """
+    if data not in _usual_rates:
+        rough = fit_multirate(data, lam=data.tree.height / 4).node_log_rates / DECADE
+        low, high = np.quantile(rough, [0.02, 0.98])
+        half = max(high - low, 1) / 2
+        _usual_rates[data] = ((low + high) / 2 - half, (low + high) / 2 + half)
+    ends = np.concatenate([_usual_rates[data], *(np.ravel(s) / DECADE for s in log_rates)])
+    return Colours(log_axis(rate_label(data), (float(ends.min()), float(ends.max()))))
+
+
+def time_axis(data: Dataset, end: float = 1.02) -> Axis:
+    """Time from the root, with room up to `end` times the tree's height but no ticks there."""
+    height = data.tree.height
+    decade = 10.0 ** math.floor(math.log10(height / 7))
+    step = next(decade * k for k in (1, 2, 5, 10) if decade * k * 7 >= height)
+    ticks = tuple((k * step, f"{k * step:g}") for k in range(int(height / step + 1e-6) + 1))
+    unit = f" ({data.time_unit})" if data.time_unit else ""
+    return Axis(f"Time from the root{unit}", (-0.015 * height, end * height), ticks)
+
+
+def trait_axis(data: Dataset, *bounds: float | None) -> Axis:
+    """The trait's range, with any bounds."""
+    ends = [data.values.min(), data.values.max(), *(b for b in bounds if b is not None)]
+    return Axis(data.trait, padded(ends, 0.14))

@@ -1,0 +1,122 @@
+"""What a figure is: named layers of columns, two axes and a colour scale.
+
+Making one costs only array arithmetic, so a live view can make one at every move of a slider
+and send the browser just the columns that differ.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from traitscope.app.figures.style import INK, RATE_PALETTE
+
+Limits = tuple[float, float]
+Kind = Literal["line", "area", "segments", "painted", "boxes", "points", "labels", "image"]
+
+
+@dataclass(frozen=True)
+class Axis:
+    """An axis. `ticks` are (position, text) pairs, or None for automatic ones."""
+
+    label: str
+    limits: Limits
+    ticks: tuple[tuple[float, str], ...] | None = None
+    visible: bool = True
+
+
+@dataclass(frozen=True)
+class Colours:
+    """How the `color` columns of a figure become colours."""
+
+    axis: Axis
+    palette: tuple[str, ...] = RATE_PALETTE
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One kind of mark, drawn from columns.
+
+    ====================  ========================================================================
+    line, area            x, y. NaN breaks a line; an area is its closed outline.
+    segments, boxes       x0, y0, x1, y1
+    painted               x0, y0, x1, y1, color0, color1: the colour changes along each segment.
+    points                x, y
+    labels                x, y, text, and perhaps angle (degrees)
+    image                 image (rows run up the y axis), and x0, y0, x1, y1 for its corners
+    ====================  ========================================================================
+
+    A `color` column replaces `colour`. `size` is a line's width, a point's diameter or a font's
+    size, in pixels. `tooltip` pairs a heading with a column. A `node` column lets a view tell
+    which node is under the pointer. Labels that are `rows` sit one unit of y apart, and are
+    sized and thinned to the room that they have.
+    """
+
+    kind: Kind
+    columns: dict[str, Any]
+    colour: str = INK
+    size: float = 1.5
+    alpha: float = 1.0
+    dashed: bool = False
+    align: Literal["left", "center", "right"] = "left"
+    rows: bool = False
+    tooltip: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Layers from back to front. `frame` is the plotting area of a still picture, in pixels."""
+
+    layers: dict[str, Layer]
+    x: Axis
+    y: Axis
+    title: str = ""
+    colours: Colours | None = None
+    colour_bar: bool = True
+    frame: tuple[int, int] = (480, 300)
+
+
+def xy(x: ArrayLike = (), y: ArrayLike = (), **others: ArrayLike) -> dict[str, Any]:
+    """Columns x, y and any others, broadcast to one length."""
+    return _columns(x=x, y=y, **others)
+
+
+def spans(
+    x0: ArrayLike, y0: ArrayLike, x1: ArrayLike, y1: ArrayLike, **others: ArrayLike
+) -> dict[str, Any]:
+    """Columns x0, y0, x1, y1 and any others, broadcast to one length."""
+    return _columns(x0=x0, y0=y0, x1=x1, y1=y1, **others)
+
+
+def _columns(**columns: ArrayLike) -> dict[str, Any]:
+    arrays = np.broadcast_arrays(*map(np.atleast_1d, columns.values()))
+    return dict(zip(columns, arrays, strict=True))
+
+
+def band(x: ArrayLike, low: ArrayLike, high: ArrayLike) -> dict[str, Any]:
+    """The outline of the area between two curves."""
+    x, low, high = np.broadcast_arrays(x, low, high)
+    return xy(np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]]))
+
+
+def padded(values: ArrayLike, margin: float = 0.05) -> Limits:
+    """The range of the finite values, with a margin on each side."""
+    values = np.asarray(values, dtype=float)
+    low, high = (float(end(values[np.isfinite(values)])) for end in (np.min, np.max))
+    room = margin * (high - low or abs(high) or 1.0)
+    return low - room, high + room
+
+
+def log_axis(label: str, limits: Limits, most: int = 7) -> Axis:
+    """An axis whose positions are log₁₀ of a quantity, ticked with round values of the quantity."""
+    low, high = limits
+    decades = range(math.floor(low), math.ceil(high) + 1)
+    for steps in ((1, 1.5, 2, 3, 4, 5, 7), (1, 2, 5), (1, 3), (1,)):
+        values = [step * 10.0**decade for decade in decades for step in steps]
+        values = [value for value in values if low - 1e-9 <= math.log10(value) <= high + 1e-9]
+        if len(values) <= most:
+            break
+    values = values[:: math.ceil(len(values) / most)] if values else [10**low, 10**high]
+    return Axis(label, limits, tuple((math.log10(value), f"{value:g}") for value in values))

@@ -1,0 +1,29 @@
+"""The colours of every figure. Each is visible on a light page and on a dark one."""
+
+import numpy as np
+
+INK = "#23272f"
+"""Text and outlines. A dark page draws them in `DARK_INK`."""
+DARK_INK = "#e6e8ec"
+MUTED = "#8a909b"
+FADED = "#9aa0a866"
+"""A branch that cannot be told from the background."""
+TEAL = "#12968a"
+"""Everything that belongs to the bounded model."""
+BLUE = "#3571e0"
+ORANGE = "#e8890c"
+MAGENTA = "#c4549b"
+
+
+def _ramp(*stops: str) -> tuple[str, ...]:
+    """254 colours, evenly through the stops."""
+    channels = np.array([list(bytes.fromhex(stop[1:])) for stop in stops]).T
+    at = np.linspace(0, len(stops) - 1, 254)
+    colours = np.array([np.interp(at, range(len(stops)), channel) for channel in channels]).T
+    return tuple("#" + bytes(colour).hex() for colour in colours.round().astype(int).tolist())
+
+
+# Lightness rises all the way, along the blue-yellow axis that red-green colour blindness spares,
+# and it stays clear of both black and white.
+RATE_PALETTE = _ramp("#1f5ad6", "#7560d6", "#c4549b", "#ee7455", "#f5b316")
+DENSITY_PALETTE = _ramp(TEAL + "00", TEAL + "8c", TEAL + "d9", TEAL + "ff")

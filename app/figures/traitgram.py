@@ -1,0 +1,76 @@
+"""The traitgram: the tree with each node at its trait value."""
+
+import numpy as np
+
+from traitscope.app.figures import style
+from traitscope.app.figures.scales import rate_colours, time_axis, trait_axis
+from traitscope.app.figures.spec import Colours, Figure, Layer, spans, xy
+from traitscope.app.figures.tree import line_width, node_targets, painted_ends
+from traitscope.arrays import Flags, Floats
+from traitscope.data.dataset import Dataset
+
+Bounds = tuple[float | None, float | None]
+MARGIN = 1.16
+"""Plots of the trait through time run to this multiple of the tree's height, so that they align."""
+
+
+def traitgram(
+    data: Dataset,
+    values: Floats,
+    log_rates: Floats,
+    *,
+    bounds: Bounds = (None, None),
+    colours: Colours | None = None,
+    distinct: Flags | None = None,
+    marked: int | None = None,
+    title: str = "",
+) -> Figure:
+    """Every node's trait value through time, painted by rate. Arguments are as for `rate_tree`."""
+    tree = data.tree
+    below = np.arange(1, tree.n_nodes)
+    above = tree.parent[below]
+    start, end = painted_ends(tree, log_rates, distinct)
+    branches = spans(
+        *(tree.depth[above], values[above], tree.depth[below], values[below]),
+        color0=start[below],
+        color1=end[below],
+        node=below,
+    )
+    layers = {
+        **bound_layers(data, bounds),
+        "branches": Layer("painted", branches, size=max(1.0, 0.7 * line_width(tree))),
+        **lineage_layers(data, values, marked),
+        "nodes": node_targets(tree, values, ("Value", "y")),
+    }
+    return Figure(
+        layers,
+        x=time_axis(data, MARGIN),
+        y=trait_axis(data, *bounds),
+        title=title,
+        colours=colours or rate_colours(data, log_rates),
+    )
+
+
+def bound_layers(data: Dataset, bounds: Bounds) -> dict[str, Layer]:
+    """A dashed line at each bound, named on its outer side."""
+    height = data.tree.height
+    low, high = trait_axis(data, *bounds).limits
+    at, beside, text = [], [], []
+    for bound, side, sign in zip(bounds, ("lower", "upper"), (-1, 1), strict=True):
+        if bound is not None:
+            at.append(bound)
+            beside.append(bound + sign * 0.045 * (high - low))
+            text.append(f"{side} bound {bound:.4g}")
+    return {
+        "bounds": Layer("segments", spans(0, at, MARGIN * height, at), style.TEAL, dashed=True),
+        "bound names": Layer("labels", xy(0, beside, text=np.array(text, str)), style.TEAL, 11),
+    }
+
+
+def lineage_layers(data: Dataset, values: Floats, marked: int | None) -> dict[str, Layer]:
+    """A line through the ancestors of the marked node."""
+    tree = data.tree
+    lineage = np.arange(0) if marked is None else tree.lineage(marked)
+    path = xy(tree.depth[lineage], values[lineage])
+    end = xy(path["x"][-1:], path["y"][-1:])
+    return {"lineage": Layer("line", path, size=2), "marked": Layer("points", end, size=8)}

@@ -1,0 +1,126 @@
+"""A view as the query of a link, and back. A user's own data, and its settings, stay out."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import parse_qsl, urlencode
+
+import param
+
+from traitscope.app.models.analysis import Analysis
+from traitscope.app.models.sources import EXAMPLE_SOURCES, Source
+from traitscope.bounded.likelihood import Likelihood
+from traitscope.bounded.settings import read_bounds, read_grid
+from traitscope.data.wording import quote
+from traitscope.errors import InputError
+
+_DEFAULTS = {
+    "lam": "auto",
+    "ties": "rounded",
+    "se": None,
+    "lower": "min",
+    "upper": "max",
+    "grid": "auto",
+}
+_WORDS = {"none": None, "true": True, "false": False}
+
+
+def write_link(analysis: Analysis, *plain: tuple[param.Parameterized, list[str]]) -> str:
+    """The query for an analysis, and for the named parameters of some other objects."""
+    entries: dict[str, Any] = {}
+    for owner, names in plain:
+        values = {name: getattr(owner, name) for name in names}
+        entries |= {k: v for k, v in values.items() if v != owner.param[k].default}
+    source = analysis.source
+    if source.link:
+        entries |= dict([source.link])
+        if analysis.trait != source.traits[0]:
+            entries["trait"] = analysis.trait
+        values = {name: getattr(_owner(analysis, name), name) for name in _DEFAULTS}
+        entries |= {name: value for name, value in values.items() if value != _DEFAULTS[name]}
+        if analysis.focus.selected is not None:
+            entries["species"] = analysis.data.tree.node_names[analysis.focus.selected]
+    return urlencode({name: _text(value) for name, value in entries.items()})
+
+
+def read_link(
+    query: str,
+    analysis: Analysis,
+    simulation: Callable[[str], Source],
+    *plain: tuple[param.Parameterized, list[str]],
+) -> list[str]:
+    """Apply every usable value in a query, and return a sentence for each of the others."""
+    entries = dict(parse_qsl(query.removeprefix("?")))
+    readers: dict[str, Callable[[str, str], Any]] = {
+        "example": lambda _, text: _open(analysis, _example(text)),
+        "sim": lambda _, text: _open(analysis, simulation(text)),
+        "trait": lambda _, text: _open(analysis, analysis.source, text),
+        **dict.fromkeys(_DEFAULTS, lambda name, text: _set_model(analysis, name, text)),
+        "species": lambda _, text: analysis.focus.param.update(
+            selected=analysis.data.tree.find(text)
+        ),
+    }
+    for owner, names in plain:
+        readers |= dict.fromkeys(names, lambda name, text, owner=owner: _set(owner, name, text))  # type: ignore[misc]
+    problems = []
+    for name, read in readers.items():
+        try:
+            if name in entries:
+                read(name, entries[name])
+        except ValueError as error:
+            reason = f" {error}" if isinstance(error, InputError) else ""
+            problems.append(f"The link's {name}, {quote(entries[name], 40)}, was left out.{reason}")
+    return problems
+
+
+def _owner(analysis: Analysis, name: str) -> param.Parameterized:
+    if name == "se":
+        return analysis
+    return analysis.multirate if name in ("lam", "ties") else analysis.bounded
+
+
+def _text(value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _value(text: str) -> Any:
+    try:
+        number = float(text)
+    except ValueError:
+        return _WORDS.get(text, text)
+    if math.isnan(number):
+        raise ValueError(text)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
+def _example(name: str) -> Source:
+    if name not in EXAMPLE_SOURCES:
+        raise InputError(f"The examples are {', '.join(EXAMPLE_SOURCES)}.")
+    return EXAMPLE_SOURCES[name]
+
+
+def _open(analysis: Analysis, source: Source, trait: str | None = None) -> None:
+    trait = trait or source.traits[0]
+    if trait not in source.traits:
+        raise InputError(f"The traits are {', '.join(source.traits)}.")
+    analysis.open(source, trait, source.load(trait))
+
+
+def _set(owner: param.Parameterized, name: str, text: str) -> None:
+    is_word = isinstance(owner.param[name].default, str)
+    setattr(owner, name, text if is_word else _value(text))
+
+
+def _set_model(analysis: Analysis, name: str, text: str) -> None:
+    """Check the setting first: a model keeps a bad one, and would have no fit to show."""
+    value, data = _value(text), analysis.data
+    if name == "lam":
+        check_lambda(value, data.tree.height)
+    elif name == "grid":
+        read_grid(value, data.tree.n_tips)
+    elif name in ("lower", "upper"):
+        bounds = {"lower": analysis.bounded.lower, "upper": analysis.bounded.upper, name: value}
+        read_bounds(Likelihood(data, analysis.se), **bounds)
+    setattr(_owner(analysis, name), name, value)

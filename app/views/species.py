@@ -1,0 +1,79 @@
+"""Finding a species, and what the fit says about the chosen tip or clade."""
+
+from collections.abc import Callable
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+
+from traitscope.app.models.analysis import Analysis
+from traitscope.app.views.layout import CONTROL, button, line, stack
+from traitscope.app.views.text import Text
+
+
+class _Search(pmui.AutocompleteInput):
+    """Asks the server for a few matches, so that a big tree's names are not all sent."""
+
+    def _filter_options(self, query: str, *args: Any, **kwargs: Any) -> list[str]:
+        wanted = query.casefold().replace("_", " ")
+        return [n for n in self.options if wanted in n.casefold().replace("_", " ")][:50]
+
+
+class SpeciesControl(pn.viewable.Viewer):
+    """A search box that chooses a species, and a button that zooms to the choice."""
+
+    def __init__(self, analysis: Analysis, zoom: Callable[[], None]) -> None:
+        super().__init__()
+        self._analysis, self._zoom = analysis, zoom
+        self._search = _Search(
+            label="Find a species", lazy_search=True, min_characters=1, **CONTROL
+        )
+        self._search.param.update(case_sensitive=False, search_strategy="includes")
+        self._button = button("Whole tree", width=88)
+        self._button.on_click(lambda _: zoom())
+        self._offer()
+        self._search.param.watch(self._on_search, "value")
+        analysis.param.watch(self._offer, "data")
+        analysis.focus.param.watch(self._show, "selected")
+        self._show()
+
+    def __panel__(self) -> pn.Column:
+        hint = Text("Or click a branch. Scroll to zoom; click empty space to let go.", "caption")
+        return stack(line(self._search, self._button), hint, gap=4)
+
+    def _offer(self, *_: Any) -> None:
+        self._search.param.update(options=list(self._analysis.data.tree.tip_names), value=None)
+
+    def _chosen_tip(self) -> str | None:
+        tree, node = self._analysis.data.tree, self._analysis.focus.selected
+        return None if node is None or tree.n_children[node] else tree.node_names[node]
+
+    def _on_search(self, event: Any) -> None:
+        if (event.new or None) != self._chosen_tip():
+            tree = self._analysis.data.tree
+            self._analysis.focus.selected = tree.find(event.new) if event.new else None
+            if tree.n_tips > 100:  # Otherwise its name is on show already.
+                self._zoom()
+
+    def _show(self, *_: Any) -> None:
+        self._search.value = self._chosen_tip()
+        self._button.label = "Whole tree" if self._analysis.focus.selected is None else "Zoom to it"
+
+
+def clade_text(analysis: Analysis) -> Text:
+    """The chosen tip or clade's rate against the rest of the tree, as λ moves."""
+    inputs = {"intervals": analysis.intervals.param.result, "node": analysis.focus.param.selected}
+    words = analysis.live(_describe, inputs)
+    text = Text(tone="verdict", css_classes=["clade"])
+
+    def show(*_: Any) -> None:
+        text.value = words.error or words.result or ""
+        text.visible = bool(text.value)
+
+    words.param.watch(show, ["result", "error"])
+    show()
+    return text
+
+
+def _describe(intervals: Any, node: int | None) -> str:
+    return "" if intervals is None or node is None else intervals.clade(node).summary()
