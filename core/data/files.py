@@ -1,5 +1,6 @@
 """From a path to bytes, and from bytes to text."""
 
+import math
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -34,7 +35,9 @@ def decode(raw: bytes) -> str:
     for start, message in _OTHER_FORMATS.items():
         if raw.startswith(start):
             raise InputError(message)
-    best = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    fitting = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    # Nearly any bytes are valid Windows-1252, so it ranks last, however natural its text looks.
+    best = min(fitting, key=lambda match: match.encoding == "cp1252", default=None)
     if best is None or "\0" in (text := str(best)):
         raise InputError("It is not text in a usual encoding. Save it as UTF-8 text.")
     if not text.strip():

@@ -19,7 +19,7 @@ _SPECIES_HEADING = re.compile(
     r"(?i)(species|sp|spp|taxon|taxa|tip|name|label|genus|binomial|esp[eéè]c\w+|specie|art)"
     r"[ _.]?(name|label)?s?"
 )
-_COUNTER_HEADING = re.compile(r"(?i)|x|#|id|no\.?|nr\.?|row|index|unnamed: 0|\.\.\.1")
+_COUNTER_HEADING = re.compile(r"(?i)|(?-i:X)|#|id|no\.?|nr\.?|row|index|unnamed: 0|\.\.\.1")
 _SAMPLE = 200
 
 
@@ -142,7 +142,7 @@ def _sample(column: Column) -> list[str]:
 
 def _mostly_text(column: Column) -> bool:
     cells = _sample(column)
-    return 2 * sum(map(is_number, cells)) < len(cells)
+    return 2 * sum(map(is_number, cells)) <= len(cells)
 
 
 def _holds_numbers(column: Column) -> bool:

@@ -18,7 +18,7 @@ from traitscope.data.tip_values import REPLICATES, Scale
 from traitscope.data.tree import Tree
 from traitscope.data.tree_checks import checked_tree, describe_pruning, describe_shape
 from traitscope.data.tree_reader import TreeFile
-from traitscope.data.wording import count, quote, reading, some
+from traitscope.data.wording import count, listed, quote, reading, some
 from traitscope.errors import InputError
 
 
@@ -135,8 +135,10 @@ def _errors(
     """Each tip's standard error on the fitted scale."""
     if se is None:
         return None
-    if not isinstance(se, str):
-        errors = _errors_by_name(se, index, means, notes)
+    if hasattr(se, "items"):
+        errors = tip_values.named_errors(find_records(as_table(se), index), index, means, notes)
+    elif not isinstance(se, str):
+        raise InputError(f'se is the name of a column, "{REPLICATES}", a Series or a dict.')
     elif se in records.numeric or se != REPLICATES:
         errors = tip_values.column_errors(records, se, means, notes)
     else:
@@ -146,22 +148,8 @@ def _errors(
     return errors * tip_values.slope(means.mean, scale)
 
 
-def _errors_by_name(
-    se: Any, index: TipIndex, means: tip_values.TipMeans, notes: list[str]
-) -> Floats:
-    if not hasattr(se, "items"):
-        raise InputError(f'se is a column\'s name, "{REPLICATES}", a Series or a dict, not {se!r}.')
-    records = find_records(as_table(se), index)
-    errors = tip_values.tip_means(records, index, only_trait(records, None), None, []).mean
-    if negative := [index.names[tip] for tip in np.flatnonzero(errors < 0)]:
-        raise InputError(f"The standard error of {some(negative)} is negative. Correct it.")
-    if absent := [index.names[tip] for tip in np.flatnonzero(np.isnan(errors) & (means.n > 0))]:
-        notes.append(f"Took a missing standard error as 0 for: {', '.join(absent)}.")
-    return np.nan_to_num(errors)
-
-
 def _fitted_part(data: Dataset) -> Dataset:
-    """Drop the tips without a value, merge what is at distance zero, and see that enough is left."""
+    """Drop tips without a value, merge those at distance zero, and see that enough are left."""
     keep = ~np.isnan(data.values)
     _check_enough(data, keep)
     pruned = prune(data.tree, keep)
@@ -212,5 +200,4 @@ def _merge_coincident(data: Dataset) -> tuple[Flags, list[str]]:
             )
         keep[others] = False
         merged += [f"{tree.tip_names[tip]} into {tree.tip_names[first]}" for tip in others]
-    note = f"Merged tips at distance zero that have equal values: {', '.join(merged)}."
-    return keep, [note] if merged else []
+    return keep, listed("Merged tips at distance zero that have equal values", merged)

@@ -13,7 +13,7 @@ from traitscope.errors import InputError
 # Every repetition is possessive, so that damaged text cannot make a pattern backtrack.
 _FLAT = r"\[[^\[\]]*+\]"
 COMMENT = rf"\[(?:[^\[\]]++|\[(?:[^\[\]]++|{_FLAT})*+\])*+\]"
-QUOTED = r"""'(?:[^']++|'')*+'|"(?:[^"]++|"")*+"|‘[^’]*+’|“[^”]*+”"""
+QUOTED = r"""'(?:[^']++|'')*+'|"(?:[^"]++|"")*+"|‘[^‘’]*+’|“[^“”]*+”"""
 SKIPPED = rf"(?:\s++|{COMMENT})*+"
 _TOKEN = re.compile(
     rf"""{SKIPPED}(?:(?P<open>\()|(?P<comma>,)|(?P<close>\))
@@ -64,7 +64,7 @@ def parse_newick(
         if kind == "label" and (at_start or last == "close"):
             if at_start:  # After a bracket, a label is a support value or a clade's name.
                 names[node] = unquote(token[kind])
-        elif at_start != (kind == "open"):
+        elif kind != "other" and at_start != (kind == "open"):
             raise _fault(token, "A tip has no name" if at_start else "A comma is missing")
         elif kind == "length" and last != "length":
             length[node] = _length(token)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 _MISSING = {
-    *("", "?", "-", "--", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "nan"),
+    *("", "?", "-", "--", "---", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "#nv", "<na>", "nan"),
     *("nd", "n.d.", "null", "none", "missing", "unknown", "no data"),
 }
 

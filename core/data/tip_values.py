@@ -6,14 +6,15 @@ from typing import Literal
 import numpy as np
 
 from traitscope.arrays import Floats, Ints
-from traitscope.data.columns import describe_cell, read_numbers
+from traitscope.data.columns import describe_cell, only_trait, read_numbers
 from traitscope.data.layout import Records
 from traitscope.data.names import TipIndex, near_misses
-from traitscope.data.wording import count, quote, some
+from traitscope.data.wording import count, listed, quote, some
 from traitscope.errors import InputError
 
 Scale = Literal["log", "logit"] | None
 REPLICATES = "replicates"
+_NO_ERROR = "Took a missing standard error as 0 for"
 
 
 @dataclass(frozen=True)
@@ -53,15 +54,11 @@ def tip_means(
     mean[tips] = values
     mean += np.bincount(tips, values - mean[tips], len(n)) / np.maximum(n, 1)
     notes += _describe_unmatched(records, index)
-    if empty := [index.names[tip] for tip in sorted({*records.tips} - {-1}) if not n[tip]]:
-        notes.append(
-            f"Dropped {count(len(empty), 'tip')} with no value of {trait}: {', '.join(empty)}."
-        )
-    if repeated := [f"{index.names[tip]} ({n[tip]})" for tip in np.flatnonzero(n > 1)]:
-        before = f", before taking the {scale}" if scale else ""
-        notes.append(
-            f"Averaged the rows of {len(repeated):,} species{before}: {', '.join(repeated)}."
-        )
+    empty = [index.names[tip] for tip in sorted({*records.tips} - {-1}) if not n[tip]]
+    notes += listed(f"Dropped {count(len(empty), 'tip')} with no value of {trait}", empty)
+    repeated = [f"{index.names[tip]} ({n[tip]})" for tip in np.flatnonzero(n > 1)]
+    before = f", before taking the {scale}" if scale else ""
+    notes += listed(f"Averaged the rows of {len(repeated):,} species{before}", repeated)
     return TipMeans(rows, tips, values, n, mean)
 
 
@@ -81,28 +78,20 @@ def _describe_unmatched(records: Records, index: TipIndex) -> list[str]:
     lone_tips = [name for tip, name in enumerate(index.names) if tip not in reached]
     rows = list(zip(records.names, records.tips, records.row_numbers, strict=True))
     lone_names = list(dict.fromkeys(name for name, tip, _ in rows if tip < 0 and name))
-    notes = []
-    if lone_tips:
-        notes.append(
-            f"Dropped {count(len(lone_tips), 'tip')} with no row in the table: {', '.join(lone_tips)}."
-        )
-    if lone_names:
-        notes.append(
-            f"Left out {count(len(lone_names), 'name')} with no tip in the tree: {', '.join(lone_names)}."
-        )
-    if nameless := [str(number) for name, _, number in rows if not name]:
-        notes.append(
-            f"Left out {count(len(nameless), 'row')} with no species name: row {', '.join(nameless)}."
-        )
-    notes += [
-        f"{quote(name)} was not matched, since it could be any of {some(index.names[t] for t in tips)}."
+    nameless = [f"row {number}" for name, _, number in rows if not name]
+    guesses = [f"{name} for the tip {tip}" for name, tip in near_misses(lone_names, lone_tips)]
+    unclear = [
+        f"{name} ({' or '.join(index.names[tip] for tip in tips)})"
         for name in lone_names
         if (tips := index.candidates(name))
     ]
-    if pairs := near_misses(lone_names, lone_tips):
-        guesses = ", ".join(f"{name} for the tip {tip}" for name, tip in pairs)
-        notes.append(f"Possible misspellings in the table, which were not matched: {guesses}.")
-    return notes
+    return [
+        *listed(f"Dropped {count(len(lone_tips), 'tip')} with no row in the table", lone_tips),
+        *listed(f"Left out {count(len(lone_names), 'name')} with no tip in the tree", lone_names),
+        *listed(f"Left out {count(len(nameless), 'row')} with no species name", nameless),
+        *listed("Not matched, because several tips could be meant", unclear),
+        *listed("Possible misspellings in the table, which were not matched", guesses),
+    ]
 
 
 def column_errors(records: Records, heading: str, means: TipMeans, notes: list[str]) -> Floats:
@@ -115,9 +104,19 @@ def column_errors(records: Records, heading: str, means: TipMeans, notes: list[s
         )
     if np.isnan(errors).all():
         raise InputError(f"{quote(heading)} has no standard error for any tip with a value.")
-    if absent := dict.fromkeys(records.names[row] for row in means.rows[np.isnan(errors)]):
-        notes.append(f"Took a missing standard error as 0 for: {', '.join(absent)}.")
+    absent = dict.fromkeys(records.names[row] for row in means.rows[np.isnan(errors)])
+    notes += listed(_NO_ERROR, absent)
     return np.sqrt(means.total(np.nan_to_num(errors) ** 2)) / np.maximum(means.n, 1)
+
+
+def named_errors(records: Records, index: TipIndex, means: TipMeans, notes: list[str]) -> Floats:
+    """Standard errors from a table of their own, with one value a species."""
+    errors = tip_means(records, index, only_trait(records, None), None, []).mean
+    if negative := [index.names[tip] for tip in np.flatnonzero(errors < 0)]:
+        raise InputError(f"The standard error of {some(negative)} is negative. Correct it.")
+    absent = np.flatnonzero(np.isnan(errors) & (means.n > 0))
+    notes += listed(_NO_ERROR, (index.names[tip] for tip in absent))
+    return np.nan_to_num(errors)
 
 
 def replicate_errors(means: TipMeans, index: TipIndex, scale: Scale, notes: list[str]) -> Floats:
@@ -130,11 +129,11 @@ def replicate_errors(means: TipMeans, index: TipIndex, scale: Scale, notes: list
         )
     pooled = squares.sum() / freedom.sum()
     notes.append("Standard errors come from the spread of each species' rows.")
-    if borrowers := [index.names[tip] for tip in np.flatnonzero((squares == 0) & (means.n > 0))]:
-        notes.append(
-            f"Used the pooled standard deviation, {np.sqrt(pooled):.4g}, for species with one row "
-            f"or equal rows: {', '.join(borrowers)}."
-        )
+    notes += listed(
+        f"Used the pooled standard deviation, {np.sqrt(pooled):.4g}, for species with one row or "
+        "equal rows",
+        (index.names[tip] for tip in np.flatnonzero((squares == 0) & (means.n > 0))),
+    )
     variance = np.where(squares > 0, squares / np.maximum(freedom, 1), pooled)
     return np.sqrt(variance / np.maximum(means.n, 1))
 

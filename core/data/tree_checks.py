@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from traitscope.arrays import Ints
 from traitscope.data.newick import WrittenTree
 from traitscope.data.pruning import Pruned
 from traitscope.data.tree import Tree
-from traitscope.data.wording import count, quote, some
+from traitscope.data.wording import count, listed, quote, some
 from traitscope.errors import InputError
 
 # As fractions of the tree's height:
@@ -43,7 +44,7 @@ def _check_lengths_exist(tree: Tree) -> None:
         )
     if len(absent):
         raise InputError(
-            f"There is no length on the branch to {some(tree.node_names[i] for i in absent)}. "
+            f"There is no length on the branch to {some(_names(tree, absent))}. "
             "Every branch needs one."
         )
     if len(endless := np.flatnonzero(np.isinf(tree.branch_length))):
@@ -65,10 +66,8 @@ def _without_round_off(tree: Tree, notes: list[str]) -> Tree:
         raise InputError(f"Its height is {tree.height:.3g}. Give its branches lengths in time.")
     if not tiny.any():
         return tree
-    names = ", ".join(tree.node_names[node] for node in np.flatnonzero(tiny))
-    notes.append(
-        f"Took lengths within rounding error of zero as zero, on the branches to: {names}."
-    )
+    names = _names(tree, np.flatnonzero(tiny))
+    notes += listed("Took a length within rounding error of zero as zero, above", names)
     return replace(tree, branch_length=np.where(tiny, 0.0, length))
 
 
@@ -93,16 +92,14 @@ def _check_root(written: WrittenTree, notes: list[str]) -> None:
 
 def describe_pruning(tree: Tree, pruned: Pruned) -> list[str]:
     """Notes on the nodes of `tree` that pruning removed, apart from the dropped tips."""
-    notes = []
-    if len(single := np.flatnonzero(tree.n_children == 1)):
-        names = ", ".join(dict.fromkeys(_name_below(tree, single)))
-        notes.append(f"Merged {count(len(single), 'node')} with a single child, above: {names}.")
-    if len(pruned.collapsed):
-        edges = count(
-            len(pruned.collapsed), "zero-length internal branch", "zero-length internal branches"
-        )
-        names = ", ".join(tree.node_names[node] for node in pruned.collapsed)
-        notes.append(f"Merged {edges} into the node above, for the clade of: {names}.")
+    single, others = np.flatnonzero(tree.n_children == 1), np.flatnonzero(tree.n_children != 1)
+    # In preorder, the first node after a chain of single children is the one that ends it.
+    below = np.unique(others[np.searchsorted(others, single)])
+    edges = count(len(pruned.collapsed), "internal branch", "internal branches")
+    notes = [
+        *listed(f"Merged {count(len(single), 'node')} with one child, above", _names(tree, below)),
+        *listed(f"Merged {edges} of zero length, above", _names(tree, pruned.collapsed)),
+    ]
     if pruned.root:
         notes.append(
             f"The root moved {tree.depth[pruned.root]:.6g} later, to the common ancestor of the "
@@ -111,29 +108,21 @@ def describe_pruning(tree: Tree, pruned: Pruned) -> list[str]:
     return notes
 
 
-def _name_below(tree: Tree, single: np.ndarray) -> list[str]:
-    """In preorder, the first node after a chain of single children is the one that ends it."""
-    others = np.flatnonzero(tree.n_children != 1)
-    return [tree.node_names[node] for node in others[np.searchsorted(others, single)]]
-
-
 def describe_shape(tree: Tree) -> list[str]:
     """Notes on polytomies, tips without a branch and tips that end early. None is changed."""
     notes = []
     if len(wide := np.flatnonzero(tree.n_children > 2)):
-        children = ", ".join(
-            tree.node_names[node] for node in np.flatnonzero(tree.parent == wide[0])[:6]
-        )
-        where = (
-            f"joining {children}"
-            if len(wide) == 1 and tree.n_children[wide[0]] <= 6
-            else (f"at {some(tree.node_names[node] for node in wide)}")
-        )
+        where = f"at {some(_names(tree, wide))}"
+        if len(wide) == 1:
+            where = f"joining {some(_names(tree, np.flatnonzero(tree.parent == wide[0])))}"
         notes.append(f"The tree has {count(len(wide), 'polytomy', 'polytomies')}, {where}.")
-    if len(stubs := np.flatnonzero(tree.branch_length[tree.tips] == 0)):
-        names = ", ".join(tree.tip_names[tip] for tip in stubs)
-        notes.append(f"Tips on zero-length branches are taken as sampled ancestors: {names}.")
+    stubs = _names(tree, tree.tips[tree.branch_length[tree.tips] == 0])
+    notes += listed("Tips on zero-length branches are taken as sampled ancestors", stubs)
     return notes + _describe_depths(tree)
+
+
+def _names(tree: Tree, nodes: Ints) -> list[str]:
+    return [tree.node_names[node] for node in nodes]
 
 
 def _describe_depths(tree: Tree) -> list[str]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from traitscope.data.files import decode
 from traitscope.data.limits import MAX_TIPS, MAX_TREES, check_limit
@@ -13,7 +12,7 @@ from traitscope.errors import InputError
 
 # A quotation mark opens a name only at the start of a word: O'Brien needs no partner.
 _QUOTED_NAME = rf"(?<![^\s(,;=*\]])(?:{QUOTED})"
-_STATEMENT = re.compile(rf"""(?:[^;\['"‘“]++|{COMMENT}|{_QUOTED_NAME}|[^;])*+""")
+_STATEMENT = re.compile(rf"""((?:[^;\['"‘“]++|{COMMENT}|{_QUOTED_NAME}|[^;])*+);?""")
 _COMMAND = re.compile(rf"{SKIPPED}(?:#NEXUS{SKIPPED})?([a-z]*+){SKIPPED}(\w*+)", re.IGNORECASE)
 _NEXUS_HEAD = re.compile(
     rf"{SKIPPED}(?:#NEXUS{SKIPPED})?u?tree\b{SKIPPED}\*?{SKIPPED}"
@@ -80,8 +79,7 @@ def read_trees(raw: bytes, name: str = "") -> TreeFile:
         text = decode(raw)
         if printed := _PRINTED_STRING.fullmatch(text):
             text = printed[2]
-        entries = tuple(islice(_entries(text), MAX_TREES + 1))
-        check_limit(len(entries), MAX_TREES, "trees")
+        entries = tuple(_entries(text))
         if not entries:
             raise InputError(_why_no_tree(text))
     trees = TreeFile(name, entries)
@@ -95,19 +93,20 @@ def starts_like_a_tree(text: str) -> bool:
     )
 
 
-def _statements(text: str) -> Iterator[str]:
-    """The text between the semicolons that are in no comment or quoted name."""
-    statements = (match[0] for match in _STATEMENT.finditer(text) if match[0])
-    for number, statement in enumerate(statements):
-        check_limit(number, 2 * MAX_TREES, "commands")
-        yield statement
+def _matches(pattern: re.Pattern[str], text: str, limit: int, things: str) -> Iterator[re.Match]:
+    """The matches of a pattern that fits any text, as far as its first group holds something."""
+    for number, match in enumerate(pattern.finditer(text)):
+        check_limit(number - 2, limit, things)  # The end of the text matches too.
+        if match[1]:
+            yield match
 
 
 def _entries(text: str) -> Iterator[_Entry]:
     block, found = "", 0
     taxa: dict[str, str] = {}
     translate: dict[str, str] = {}
-    for statement in _statements(text):
+    for match in _matches(_STATEMENT, text, MAX_TREES, "trees"):
+        statement = match[1]
         words = _COMMAND.match(statement)
         assert words  # The pattern matches any text.
         command, rest = words[1].lower(), words.end(1)
@@ -134,19 +133,15 @@ def _entries(text: str) -> Iterator[_Entry]:
 
 def _numbered_taxa(text: str) -> dict[str, str]:
     """A NEXUS tree may call its tips by their place in the list of taxa."""
-    labels = (unquote(match[1]) for match in _TAXON.finditer(text) if match[1])
-    names = list(islice(labels, MAX_TIPS + 1))
-    check_limit(len(names), MAX_TIPS, "tips")
+    names = [unquote(match[1]) for match in _matches(_TAXON, text, MAX_TIPS, "tips")]
     taken = set(names)
     return {str(place): name for place, name in enumerate(names, 1) if str(place) not in taken}
 
 
 def _translations(text: str) -> dict[str, str]:
-    matches = (match for match in _TRANSLATION.finditer(text) if match[1])
-    pairs = [(unquote(match[1]), unquote(match[2])) for match in islice(matches, MAX_TIPS + 1)]
-    check_limit(len(pairs), MAX_TIPS, "tips")
     translate: dict[str, str] = {}
-    for key, name in pairs:
+    for match in _matches(_TRANSLATION, text, MAX_TIPS, "tips"):
+        key, name = unquote(match[1]), unquote(match[2])
         if translate.setdefault(key, name) != name:
             raise InputError(f"Its TRANSLATE table gives {quote(key)} two names. Keep one.")
     return translate

@@ -24,6 +24,12 @@ def some(names: Iterable[str], most: int = 5) -> str:
     return ", ".join(quote(name) for name in names[:most]) + more
 
 
+def listed(what: str, names: Iterable[str]) -> list[str]:
+    """A note that gives every name, or no note if there is none."""
+    joined = ", ".join(names)
+    return [f"{what}: {joined}."] if joined else []
+
+
 @contextmanager
 def reading(what: str, name: str) -> Iterator[None]:
     """Say which input an error is about."""
