@@ -1,0 +1,147 @@
+"""Words, widgets and plots at a size that the back of a room can read."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+import param
+from bokeh import models
+
+from traitscope.app.views.lambda_control import InstantSlider, slider_look
+from traitscope.app.views.layout import button, stack, switch
+from traitscope.app.views.plot import LivePlot
+from traitscope.app.views.text import Text
+
+_FONT = {"fontSize": 16, "textTransform": "none", "textWrap": "nowrap"}
+_FOCUS = {"outline": "3px solid #e8890c", "outlineOffset": "-3px"}
+_BUTTON = _FONT | {"height": 36, "&.Mui-focusVisible": _FOCUS}
+
+
+def words(value: Any, tone: str = "body", size: str = "16px", **params: Any) -> Text:
+    return Text(value, tone, stylesheets=[f"div {{ font-size: {size} !important; }}"], **params)
+
+
+def big_button(label: str, action: Callable[[], Any], **params: Any) -> pmui.Button:
+    widget = button(label, sx=_BUTTON, **params)
+    widget.on_click(lambda _: action())
+    return widget
+
+
+def big_toggle(label: str, **params: Any) -> pmui.Toggle:
+    look = {"sx": _BUTTON, "size": "small", "margin": 0, "align": "center"}
+    return pmui.Toggle(label=label, **(look | params))
+
+
+def big_switch(label: str, setting: param.Parameter) -> pmui.Switch:
+    return tie(switch(label, sx={"& .MuiTypography-root": _FONT}), setting)
+
+
+def choice(label: str, options: dict[Any, str], setting: param.Parameter, **params: Any) -> Any:
+    """A row of buttons, one for each value. A value without a button leaves none pressed."""
+    look = {"& .MuiToggleButton-root": _BUTTON | {"px": 1.5}, "& .MuiFormLabel-root": _FONT}
+    group = pmui.RadioButtonGroup(
+        label=label,
+        options={text: value for value, text in options.items()},
+        **({"sx": look, "size": "small", "margin": 0, "align": "center"} | params),
+    )
+    return tie(group, setting, to_widget=lambda value: value if value in options else None)
+
+
+def slider(
+    label: str,
+    setting: param.Parameter,
+    marks: dict[float, str],
+    step: float = 0.05,
+    log: bool = False,
+) -> pn.Column:
+    """A slider over the setting's bounds, with `label` formatted with its value above it."""
+    place = math.log10 if log else float
+
+    def assign(position: float) -> None:
+        value = float(f"{10**position:.2g}") if log else round(position, 3)
+        setattr(setting.owner, setting.name, value)
+
+    def show(*_: Any) -> None:
+        widget.value_label = heading.value = label.format(getattr(setting.owner, setting.name))
+
+    start, end = map(place, setting.bounds)
+    labels = {"& .MuiSlider-markLabel": {"fontSize": 14, "top": 24}, "& label": {"display": "none"}}
+    widget = InstantSlider(
+        label=label.partition(" = ")[0],
+        start=start,
+        end=end,
+        step=step,
+        marks=[{"value": place(at), "label": text} for at, text in marks.items()],
+        size="medium",
+        sx=slider_look(labels),
+        margin=(0, 12),
+        css_classes=[f"{setting.name}-slider"],
+    )
+    heading = words("", "heading", margin=(0, 12))
+    tie(widget, setting, place, assign)
+    setting.owner.param.watch(show, setting.name)
+    show()
+    return stack(heading, widget, gap=0, height=64)
+
+
+def tie(
+    widget: Any,
+    setting: param.Parameter,
+    to_widget: Callable[[Any], Any] = lambda value: value,
+    assign: Callable[[Any], None] | None = None,
+) -> Any:
+    """Keep a widget and a setting equal. Neither echoes the other, so no value is rounded twice."""
+    owner, name, busy = setting.owner, setting.name, False
+    assign = assign or partial(setattr, owner, name)
+
+    def guarded(update: Callable[[], None]) -> Callable[..., None]:
+        def run(*_: Any) -> None:
+            nonlocal busy
+            if not busy:
+                busy = True
+                try:
+                    update()
+                finally:
+                    busy = False
+
+        return run
+
+    def show() -> None:
+        widget.value = to_widget(getattr(owner, name))
+
+    def take() -> None:
+        if widget.value is None:  # An emptied box.
+            show()
+        else:
+            assign(widget.value)
+
+    show()
+    owner.param.watch(guarded(show), name)
+    widget.param.watch(guarded(take), "value")
+    return widget
+
+
+class Slide(LivePlot):
+    """A live plot with large lettering, which a stray drag or scroll cannot move.
+
+    `extend` is given the Bokeh plot once, before it is shown.
+    """
+
+    def __init__(self, *args: Any, extend: Callable[[Any], None] | None = None, **params: Any):
+        self._extend = extend
+        super().__init__(*args, **params)
+
+    def _render(self, figure: Any) -> Any:
+        plot = super()._render(figure)
+        plot.toolbar.update(tools=[], active_drag=None)
+        plot.toolbar_location = None
+        plot.title.text_font_size = "17px"
+        plot.axis.update(axis_label_text_font_size="15px", major_label_text_font_size="14px")
+        for bar in plot.select(models.ColorBar):
+            bar.update(title_text_font_size="15px", major_label_text_font_size="14px", width=12)
+        if self._extend:
+            self._extend(plot)
+        return plot

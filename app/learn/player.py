@@ -1,0 +1,85 @@
+"""Plays simulated paths through time. Every frame is drawn by the browser alone."""
+
+from typing import Any
+
+import panel as pn
+from bokeh import models
+from bokeh.transform import transform
+
+from traitscope.app.learn.controls import big_toggle, slider
+from traitscope.app.learn.settings import LearnSettings
+from traitscope.app.views.layout import line
+
+# The slider is moved without telling the server, which hears only where it stopped.
+_PLAY = """
+const SECONDS = 9, control = slider.data
+const move = (value, sync) => control.setv({ value }, { sync, check_eq: false })
+cancelAnimationFrame(clock.frame)
+if (!source.value) return move(Math.round(control.value * 1000) / 1000, true)
+if (control.value >= 1) move(0, false)
+let before = null
+const advance = (now) => {
+  move(Math.min(1, control.value + (now - (before ?? now)) / (1000 * SECONDS)), false)
+  before = now
+  if (control.value < 1 && slider.document) clock.frame = requestAnimationFrame(advance)
+  else source.value = false
+}
+clock.frame = requestAnimationFrame(advance)
+"""
+_SCRUB = "clock.data = { time: [source.value] }"
+_REDRAW = "for (const source of sources) source.change.emit()"
+
+# What is drawn is a function of the paths and the time, so new paths need no special care.
+_PAST = """
+const { x } = paths.data, now = clock.data.time[0] + 1e-9
+return Float64Array.from(xs, (y, i) => (x[i] <= now ? y : NaN))
+"""
+_PRESENT = """
+const { x } = paths.data, now = clock.data.time[0] + 1e-9
+const latest = (i) => x[i] <= now && (x[i + 1] > now || x[i] > 1 - 1e-9)
+return Float64Array.from(xs, (y, i) => (latest(i) ? y : NaN))
+"""
+
+
+class Player(pn.viewable.Viewer):
+    """A play button and a time slider for the plots that were passed to `animate`."""
+
+    def __init__(self, settings: LearnSettings) -> None:
+        super().__init__()
+        self._clock = models.ColumnDataSource({"time": [settings.time]}, syncable=False)
+        self._clock.name = "clock"
+        self._button = big_toggle("Play", width=84, variant="contained", css_classes=["play"])
+        self._time = slider("Time", settings.param.time, {0: "Root", 1: "Today"}, step=0.01)
+        track = self._time[-1]
+        track.jscallback(args={"clock": self._clock}, value=_SCRUB)
+        self._button.jscallback(args={"clock": self._clock, "slider": track}, value=_PLAY)
+        self._button.param.watch(self._relabel, "value")
+        settings.param.watch(self._set_clock, "time")
+        settings.param.watch(lambda _: self._button.param.update(value=False), "step")
+
+    def __panel__(self) -> pn.Row:
+        return line(self._button, self._time, gap=12)
+
+    def animate(self, plot: Any) -> None:
+        """Hide what lies ahead of the clock in a `wandering` plot, and dot each living lineage."""
+        renderers = [plot.select_one({"name": name}) for name in ("paths", "lineage", "bounces")]
+        for renderer in renderers:
+            renderer.glyph.y = self._filtered(renderer, _PAST)
+        for renderer, size in zip(renderers, (8, 12), strict=False):
+            dots = plot.scatter(
+                "x", self._filtered(renderer, _PRESENT), source=renderer.data_source, size=size
+            )
+            dots.name = f"living {renderer.name}"
+            dots.glyph.update(fill_color=renderers[0].glyph.line_color, line_color="white")
+        sources = [renderer.data_source for renderer in renderers]
+        self._clock.js_on_change("data", models.CustomJS(args={"sources": sources}, code=_REDRAW))
+
+    def _filtered(self, renderer: Any, code: str) -> Any:
+        arguments = {"paths": renderer.data_source, "clock": self._clock}
+        return transform("y", models.CustomJSTransform(args=arguments, v_func=code))
+
+    def _relabel(self, event: Any) -> None:
+        self._button.label = "Pause" if event.new else "Play"
+
+    def _set_clock(self, event: Any) -> None:
+        self._clock.data = {"time": [event.new]}
