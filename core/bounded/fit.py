@@ -3,17 +3,13 @@
 import math
 
 from traitscope.bounded.grids import ACCURACY, first_grid, refine
-from traitscope.bounded.likelihood import Likelihood, Parameters
+from traitscope.bounded.likelihood import Likelihood
 from traitscope.bounded.result import BoundedFit
-from traitscope.bounded.search import LOG_RATE_LIMITS, Optimum, maximise
+from traitscope.bounded.search import LOG_RATE_LIMITS, Optimum
 from traitscope.bounded.settings import Bound, BoundSetting, read_bounds, read_grid
+from traitscope.bounded.starts import find_summits
 from traitscope.data.dataset import Dataset
-from traitscope.gaussian import likelihood as gaussian
-from traitscope.gaussian.fit import require_finite
 from traitscope.gaussian.sample import ErrorRule
-
-# Where searches for the common standard error begin, in standard deviations of the trait.
-_SE_STARTS = 0.1, 0.5
 
 
 def fit_bounded(
@@ -45,48 +41,10 @@ def fit_bounded(
     bounds = read_bounds(likelihood, lower, upper)
     wanted = read_grid(grid, data.tree.n_tips)
     coarse = first_grid(data.tree.n_tips)
-    brownian = gaussian.maximise(likelihood.sample, 0.0, gaussian.TOLERANCE)
-    require_finite(brownian.log_likelihood)
-    start = Parameters(
-        brownian.sigma2, *(likelihood.scale(b.value) for b in bounds), math.sqrt(brownian.noise)
-    )
+    optimum, free = find_summits(likelihood, bounds, coarse)[0]
     if all(bound.rule == "none" for bound in bounds):
-        optimum = Optimum(brownian.log_likelihood + likelihood.jacobian, start)
         return _report(likelihood, bounds, optimum, wanted or coarse, 0.0)
-    free = ["sigma2"]
-    free += [name for name, b in zip(("lower", "upper"), bounds, strict=True) if b.rule == "fit"]
-    if likelihood.errors.noisy.any():
-        optimum, free = _fit_with_noise(likelihood, start, free, coarse)
-    else:
-        optimum = _fit_from(likelihood, start, free, coarse)
     return _report(likelihood, bounds, *refine(likelihood, optimum, free, wanted))
-
-
-def _fit_from(likelihood: Likelihood, start: Parameters, free: list[str], grid: int) -> Optimum:
-    """Find the rate first: it is the cheapest search, and the only one that looks far."""
-    optimum = maximise(likelihood, start, ["sigma2"], grid)
-    return maximise(likelihood, optimum.parameters, free, grid) if len(free) > 1 else optimum
-
-
-def _fit_with_noise(
-    likelihood: Likelihood, start: Parameters, free: list[str], grid: int
-) -> tuple[Optimum, list[str]]:
-    """The best of several starts, with the parameters that are free there.
-
-    No noise at all is a maximum of its own, since with any a tip on a bound loses half its density.
-    """
-    sigma2 = max(start.sigma2, 0.1)
-    starts = [start._replace(sigma2=sigma2, se=se) for se in (start.se, *_SE_STARTS) if se > 0]
-    noisy = [*free, "se"]
-    found = [(maximise(likelihood, point, noisy, grid), noisy) for point in starts]
-    exact = likelihood.sample._replace(noisy=0 * likelihood.sample.noisy)
-    brownian = gaussian.maximise(exact, 0.0, gaussian.TOLERANCE)
-    values = likelihood.sample.value[likelihood.data.tree.tips]
-    inside = start.lower <= values.min() and values.max() <= start.upper
-    if inside and math.isfinite(brownian.log_likelihood):
-        point = start._replace(sigma2=brownian.sigma2, se=0.0)
-        found.append((_fit_from(likelihood, point, free, grid), free))
-    return max(found, key=lambda candidate: candidate[0].log_likelihood)
 
 
 def _report(

@@ -32,14 +32,17 @@ def refine(
     n_tips = likelihood.data.tree.n_tips
     grid = min(first_grid(n_tips), wanted or GRIDS[-1])
     last = wanted or min(GRIDS[-1], largest_grid(n_tips))
-    error = 0.0
+    # Errors at the tips leave a thin layer at a bound, which two coarse grids can both miss.
+    error, agreed, agreements = 0.0, 0, 1 if likelihood.exact.all() else 2
     for finer in (g for g in GRIDS if first_grid(n_tips) < g <= last):
         grid, value = finer, likelihood(optimum.parameters, finer)
         error = abs(value - optimum.log_likelihood)
-        if error < _AGREEMENT:
-            optimum = optimum._replace(log_likelihood=value)
+        agreed = agreed + 1 if error < _AGREEMENT else 0
+        optimum = optimum._replace(log_likelihood=value)
+        if agreed == agreements:
             break
-        optimum = maximise(likelihood, optimum.parameters, free, grid)
+        if not agreed:
+            optimum = maximise(likelihood, optimum.parameters, free, grid)
     if wanted:
         grid, value = wanted, likelihood(optimum.parameters, wanted)
         optimum = optimum._replace(log_likelihood=value)

@@ -13,7 +13,7 @@ from traitscope.arrays import Floats, frozen
 from traitscope.bounded.ancestors import Posterior, along_lineage
 from traitscope.bounded.density import transition_density
 from traitscope.bounded.likelihood import Likelihood, Parameters
-from traitscope.bounded.settings import Rule
+from traitscope.bounded.settings import BoundSetting, Rule
 from traitscope.bounded.words import describe_bound, describe_crossing
 from traitscope.errors import InputError
 from traitscope.result import Result
@@ -144,6 +144,13 @@ class BoundedFit(Result):
         path = tree.find(node), _times(times) / tree.height, self._scaled(x)
         density = along_lineage(self.likelihood, self.parameters, self._ancestor_grid, *path)
         return density / self.likelihood.units.spread
+
+    @property
+    def bound_settings(self) -> tuple[BoundSetting, BoundSetting]:
+        """The `lower` and `upper` that ask for these bounds' rules again."""
+        lower = {"extreme": "min", "fit": "fit"}.get(self.lower_rule, self.lower)
+        upper = {"extreme": "max", "fit": "fit"}.get(self.upper_rule, self.upper)
+        return lower, upper
 
     @cached_property
     def likelihood(self) -> Likelihood:

@@ -9,6 +9,7 @@ import numpy as np
 
 from traitscope.arrays import Floats
 from traitscope.bounded.likelihood import Likelihood, Parameters
+from traitscope.bounded.newton import climb
 from traitscope.gaussian.search import record, searching, start_search, trial
 
 LOG_RATE_LIMITS = -25.0, 45.0
@@ -19,7 +20,6 @@ _TOLERANCE = 1e-4
 _FLAT = 1e-6  # in log-likelihood
 # A maximum this little above the uniform limit may be beaten at a much higher rate.
 _NEAR_UNIFORM = 8.0
-_SMALLEST_SE = 1e-6
 
 
 class Optimum(NamedTuple):
@@ -102,19 +102,22 @@ def axis(likelihood: Likelihood, name: str, parameters: Parameters) -> Axis:
         least, most = LOG_RATE_LIMITS
         return Axis(0.0, math.exp(least), 1.0, most - least)
     if name == "se":
-        return Axis(0.0, _SMALLEST_SE, 1.0, math.asinh(10 / _SMALLEST_SE))
+        least = parameters.se / 30
+        return Axis(0.0, least, 1.0, math.asinh(10 / least))
     outward = -1 if name == "lower" else 1
     sample, tips = likelihood.sample, likelihood.data.tree.tips
     values, error = outward * sample.value[tips], sample.error[tips]
-    # A bound stops at the exact tips, and short of the other bound and the middle of the data.
+    # A bound stops at exact tips and a fixed root, and short of the other bound and the middle.
     middle = np.average(values, weights=1 / (error + 1e-6))
     other = outward * (parameters.upper if outward < 0 else parameters.lower)
-    innermost = np.max(values[likelihood.exact], initial=max(middle, other) + 1e-3)
-    scale = 0.2
+    exact = likelihood.exact if parameters.se else error == 0
+    root = -math.inf if parameters.root is None else outward * parameters.root
+    innermost = np.max(values[exact], initial=max(middle + 1e-3, other + 1e-3, root))
+    scale = min(2 * parameters.se, 0.2) or 0.2
     return Axis(
         outward * float(values.max()),
         outward * scale,
-        math.asinh(min(innermost - values.max(), 0.0) / scale),
+        math.asinh((innermost - values.max()) / scale),
         math.asinh(1000 / scale),
     )
 
@@ -122,21 +125,16 @@ def axis(likelihood: Likelihood, name: str, parameters: Parameters) -> Axis:
 def _maximise_jointly(
     likelihood: Likelihood, start: Parameters, free: Sequence[str], grid: int
 ) -> Optimum:
-    from scipy.optimize import minimize
-
     axes = [axis(likelihood, name, start) for name in free]
-    # The first step has unit length, so it is made a modest one in every parameter.
-    stride = 0.3
 
     def at(position: Floats) -> Parameters:
-        values = (a.value(stride * z) for a, z in zip(axes, position, strict=True))
+        values = (a.value(z) for a, z in zip(axes, position, strict=True))
         return start._replace(**dict(zip(free, values, strict=True)))
 
-    outcome = minimize(
-        lambda position: -likelihood(at(position), grid),
-        [a.position(getattr(start, name)) / stride for a, name in zip(axes, free, strict=True)],
-        method="L-BFGS-B",
-        bounds=[(a.low / stride, a.high / stride) for a in axes],
-        options={"eps": 1e-4, "gtol": 1e-3, "ftol": 1e-10, "maxiter": 200, "maxls": 10},
+    position, value, converged = climb(
+        lambda position: likelihood(at(position), grid),
+        np.array([a.position(getattr(start, name)) for a, name in zip(axes, free, strict=True)]),
+        np.array([a.low for a in axes]),
+        np.array([a.high for a in axes]),
     )
-    return Optimum(-float(outcome.fun), at(outcome.x), outcome.status != 1)
+    return Optimum(value, at(position), converged)

@@ -14,8 +14,7 @@ from traitscope.jit import kernel
 _COSINES_FROM = 0.04
 # A term below e to the minus this, relative to the largest, is left out.
 _NEGLIGIBLE = 20.0
-UNIFORM_FROM = 4.0
-"""The variance / L² past which the process has forgotten its start, to 1e-8."""
+_ABSCISSAE, _WEIGHTS = np.polynomial.legendre.leggauss(24)
 
 
 @kernel
@@ -104,9 +103,26 @@ def add_observation(
     value: float, error: float, variance: float, bounds: Interval, x: Floats, out: Floats
 ) -> None:
     """Add ln ∫ p(z | x, variance)·φ(value − z; error) dz, over z within the bounds, to `out`."""
-    width = bounds[1] - bounds[0]
-    variance = min(variance, UNIFORM_FROM * width**2)
-    images = 1 + int(math.sqrt(2 * _NEGLIGIBLE * variance) / width + 0.9) if variance > 0 else 0
+    if variance < _COSINES_FROM * (bounds[1] - bounds[0]) ** 2:
+        _observe_by_images(value, error, variance, bounds, x, out)
+        return
+    # The density is so smooth in z that Gauss–Legendre points can stand for the observation.
+    reach = math.sqrt(max(bounds[0] - value, value - bounds[1], 0.0) ** 2 + 32 * error)
+    low, high = max(bounds[0], value - reach), min(bounds[1], value + reach)
+    z, log_weight = np.empty(len(_WEIGHTS)), np.empty(len(_WEIGHTS))
+    scale = 0.5 * (high - low) / math.sqrt(2 * math.pi * error)
+    for j in range(len(z)):
+        z[j] = low + 0.5 * (high - low) * (1 + _ABSCISSAE[j])
+        log_weight[j] = log(scale * _WEIGHTS[j]) - 0.5 * (value - z[j]) ** 2 / error
+    _add_by_cosines(z, log_weight, variance, bounds, x, out)
+
+
+@kernel
+def _observe_by_images(
+    value: float, error: float, variance: float, bounds: Interval, x: Floats, out: Floats
+) -> None:
+    """For each image of x: φ(value − image; variance + error) times the chance that z is inside."""
+    images = 2 if variance > 0 else 0
     rate = 0.5 / (variance + error)
     share = variance / (variance + error)
     sd = math.sqrt(share * error)
