@@ -4,6 +4,8 @@ import math
 from numbers import Real
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from traitscope.errors import InputError
 from traitscope.multirate.problem import RUNGS, RateProblem, drift_at
 
@@ -11,6 +13,8 @@ Lambda = float | Literal["auto"]
 
 _HOPELESS = 3.0
 """The scan toward small λ stops once the evidence has fallen this far below its best."""
+
+_NEGLIGIBLE = 1e-4
 
 
 class Choice(NamedTuple):
@@ -41,6 +45,27 @@ def choose_drift(problem: RateProblem) -> Choice:
     return Choice(drift_at(best + shift), peak + shift * (after - before) / 4)
 
 
+def rung_weights(problem: RateProblem) -> dict[int | None, float]:
+    """The posterior probability of each rung that matters; None stands for one constant rate.
+
+    The prior is flat in √drift, and each rung takes it halfway to its neighbours.
+    """
+    drift = choose_drift(problem).drift
+    spread = np.sqrt([0.0, *map(drift_at, RUNGS)])
+    prior = dict(zip([None, *RUNGS], np.gradient(spread), strict=True))
+    start = round(4 * math.log10(drift)) if drift else RUNGS[0]
+    top = max(problem.rung_evidence(start), 0.0)
+    weights: dict[int | None, float] = {None: prior[None] / 2 * math.exp(-top)}
+    for rungs in (range(start, RUNGS.stop), range(start - 1, RUNGS.start - 1, -1)):
+        for rung in rungs:
+            weights[rung] = prior[rung] * math.exp(problem.rung_evidence(rung) - top)
+            if weights[rung] < _NEGLIGIBLE * max(weights.values()):
+                break
+    least = _NEGLIGIBLE * max(weights.values())
+    total = sum(weight for weight in weights.values() if weight >= least)
+    return {rung: float(weight / total) for rung, weight in weights.items() if weight >= least}
+
+
 def resolve_lambda(problem: RateProblem, lam: Lambda) -> float:
     """The λ that a setting stands for, in the tree's unit of time."""
     if isinstance(lam, str) and lam == "auto":
@@ -53,4 +78,4 @@ def resolve_lambda(problem: RateProblem, lam: Lambda) -> float:
 
 
 def lambda_at(problem: RateProblem, drift: float) -> float:
-    return problem.units.height / drift if drift else math.inf
+    return float(problem.units.height / drift) if drift else math.inf

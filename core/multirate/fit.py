@@ -47,7 +47,7 @@ def fit_multirate(
     summit = problem.fit(drift)
     work, log_rates = problem.smooth(summit.point), summit.point[:-1]
     roughness = _roughness(problem, drift, log_rates)
-    n_densities = data.tree.n_tips - (work.variance[0] == 0)
+    n_densities = data.tree.n_tips - bool(work.variance[0] == 0)
     constant = (data.tree.n_tips - 1) * LOG_2PI / 2 + n_densities * math.log(units.spread)
     log_likelihood = float(summit.value + roughness - constant)
     at_limit = int(np.count_nonzero(np.abs(log_rates) >= LIMIT))

@@ -1,15 +1,15 @@
 """The uncertainty of the log rates, from their exact Fisher information, in linear time.
 
-Given the tips, the changes on branches i and j have covariance −H_ij·√(v_i v_j), and the information
-on the branches' log variances is H_ij²/2: a dense matrix. But H_ij is a product along the path from
-i to j, and so is its square. So the information is diag(D) + Cov(ζ) for a second, auxiliary process
-y on the tree, where with b = 1 − v/T, and V the parent's variance given the tips,
+Given the tips, the changes on branches i and j have covariance −H_ij·√(v_i v_j), and the
+information on the branches' log variances is H_ij²/2: a dense matrix. But H_ij is a product along
+the path from i to j, and so is its square. So the information is diag(D) + Cov(ζ) for an auxiliary
+process y on the tree, where with b = 1 − v/T, and V the parent's variance given the tips,
 
     y_c = b²·y_p + ξ        Var ξ = v·b²·(2bV + v)/2        Var y_root = V_root²/2
     ζ = α·y_p + β·ξ         α = v/T²                        β = (1 − 2V/T)/(2bV + v)
 
-Giving y the negative of these variances, and coupling ζ to the branch's log rate, adds Cov(ζ) to the
-precision of the log rates once y is eliminated. The pair (s, y) then has a tree-shaped matrix of
+Giving y the negative of these variances, and coupling ζ to the branch's log rate, adds Cov(ζ) to
+the precision of the log rates once y is eliminated. The pair (s, y) has a tree-shaped matrix of
 2 × 2 blocks, whose determinant, inverse diagonal and solves each take one or two passes.
 """
 
@@ -123,18 +123,19 @@ def covariances_with(posterior: Posterior, weights: Floats) -> Floats:
 
 
 @kernel
-def node_variances(posterior: Posterior) -> tuple[Floats, Floats]:
-    """The variance of each node's log rate, and its covariance with its parent's."""
+def variances_along(posterior: Posterior, share: Floats) -> Floats:
+    """The variance of the log rate this `share` of the way down each branch: 1 is at its node."""
     parent, follows, own, _ = posterior
     ss, sy, yy = own[:, 0, 0].copy(), own[:, 0, 1].copy(), own[:, 1, 1].copy()
-    with_parent = ss.copy()
+    variance = ss.copy()
     for node in range(1, len(parent)):
         up = parent[node]
         f00, f01 = follows[node, 0, 0], follows[node, 0, 1]
         f10, f11 = follows[node, 1, 0], follows[node, 1, 1]
         with_s, with_y = f00 * ss[up] + f01 * sy[up], f00 * sy[up] + f01 * yy[up]
-        with_parent[node] = with_s
         ss[node] += with_s * f00 + with_y * f01
         sy[node] += with_s * f10 + with_y * f11
         yy[node] += f10 * f10 * ss[up] + 2 * f10 * f11 * sy[up] + f11 * f11 * yy[up]
-    return ss, with_parent
+        a, b = share[node], 1 - share[node]
+        variance[node] = a * a * ss[node] + 2 * a * b * with_s + b * b * ss[up]
+    return variance

@@ -14,6 +14,8 @@ from traitscope.result import Result
 if TYPE_CHECKING:
     import pandas as pd
 
+Z_95 = 1.959963984540054
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class MultirateFit(Result):
@@ -90,7 +92,7 @@ class MultirateFit(Result):
     @property
     def ancestors(self) -> "pd.DataFrame":
         """A row an internal node: the trait there with its 95% interval, and the rate."""
-        tree, margin = self.data.tree, 1.959963984540054 * self.node_sd
+        tree, margin = self.data.tree, Z_95 * self.node_sd
         table = node_table(
             tree,
             value=self.node_values,

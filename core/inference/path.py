@@ -1,0 +1,183 @@
+"""The variable-rate fit along the whole range of λ, with the evidence for each value."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from traitscope.arrays import Flags, Floats, frozen
+from traitscope.data.dataset import Dataset
+from traitscope.gaussian.sample import ErrorRule
+from traitscope.inference.clades import Clade, in_clade, mean_weights
+from traitscope.multirate.choice import choose_drift, lambda_at
+from traitscope.multirate.problem import RUNGS, TieRule, drift_at, rate_problem
+from traitscope.multirate.words import describe_lambda, format_number
+from traitscope.parallel import INLINE, Progress, run_jobs
+from traitscope.result import Result, json_value
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+PLAUSIBLE_DROP = 1.92
+"""A plausible λ has a log evidence within this of the best: half of χ²'s 95% point."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LambdaPath(Result):
+    """Fits from λ/H = 1e-4 to 1e3, four to a decade, and at λ = ∞.
+
+    Attributes
+    ----------
+    lams : (n_lams,)
+        Ascending; the last is infinite.
+    evidence : (n_lams,)
+        The log marginal likelihood of each λ, less that of one constant rate.
+    best, gain
+        The λ that `lam="auto"` takes, which may lie between two of `lams`, and its evidence.
+    plausible
+        The lowest and highest λ whose evidence is within 1.92 of the best.
+    node_log_rates : (n_lams, n_nodes)
+        What `fit_multirate` gives at each λ.
+    agreement : (n_lams, n_lams)
+        The correlation of node log rates between two values of λ; NaN where rates are constant.
+    converged : (n_lams,)
+    """
+
+    lams: Floats
+    evidence: Floats
+    best: float
+    gain: float
+    plausible: tuple[float, float]
+    node_log_rates: Floats
+    agreement: Floats
+    converged: Flags
+    ties: str
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """A row a λ: its evidence, whether it is plausible, and the range of the rates."""
+        import pandas as pd
+
+        low, high = self.plausible
+        columns = {
+            "lam": self.lams,
+            "lam_over_height": self.lams / self.data.tree.height,
+            "evidence": self.evidence,
+            "plausible": (self.lams >= low) & (self.lams <= high),
+            "min_rate": np.exp(self.node_log_rates.min(axis=1)),
+            "max_rate": np.exp(self.node_log_rates.max(axis=1)),
+            "converged": self.converged,
+        }
+        return pd.DataFrame(columns)
+
+    @property
+    def tip_rates(self) -> "pd.DataFrame":
+        """A row a λ and a column a tip."""
+        import pandas as pd
+
+        rates = np.exp(self.node_log_rates[:, self.data.tree.tips])
+        return pd.DataFrame(rates, pd.Index(self.lams, name="lam"), list(self.data.tree.tip_names))
+
+    def clade_rates(self, clade: Clade) -> Floats:
+        """At each λ, the geometric mean rate over a clade's branches, its stem included.
+
+        Parameters
+        ----------
+        clade
+            A node's number or name, or tips whose most recent common ancestor is meant.
+        """
+        tree = self.data.tree
+        return np.exp(self.node_log_rates @ mean_weights(tree, in_clade(tree, tree.find(clade))))
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"plausible": [json_value(lam) for lam in self.plausible]}
+
+    def summary(self) -> str:
+        tree, (low, high) = self.data.tree, self.plausible
+        lines = [
+            f"Evidence for λ: {self.data.trait} at {tree.n_tips:,} tips",
+            f"  best λ     {format_number(self.best)} ({describe_lambda(self.best, tree.height)})",
+            f"  plausible  {format_number(low)} to {format_number(high)}",
+            f"  gain       {self.gain:.2f} in log evidence over one constant rate",
+        ]
+        if math.isinf(high):
+            lines.append(
+                "One constant rate is plausible: the evidence does not show that rates vary."
+            )
+        return "\n".join(lines)
+
+
+def lambda_path(
+    data: Dataset,
+    ties: TieRule = "rounded",
+    se: ErrorRule = None,
+    *,
+    progress: Progress | None = None,
+) -> LambdaPath:
+    """Fit the variable-rate model at every λ, and weigh each by its evidence.
+
+    The evidence is the likelihood with the root and all log rates integrated out. It is not a
+    test: noise at the tips raises it too, which `rate_variation_test` allows for.
+
+    Parameters
+    ----------
+    data, ties, se
+        As for `fit_multirate`.
+    progress
+        Called with (values of λ done, in all). An exception raised from it cancels the work.
+    """
+    problem = rate_problem(data, ties, se)
+    solved = run_jobs(
+        lambda rung: (problem.rung_fit(rung), problem.rung_evidence(rung)),
+        RUNGS,
+        executor=INLINE,
+        progress=progress,
+    )
+    summits, evidence = zip(*reversed(solved), (problem.flat(), 0.0), strict=True)
+    drifts = np.array([*map(drift_at, reversed(RUNGS)), 0.0])
+    log_rates = np.array([summit.point[:-1] for summit in summits])
+    converged, choice = [summit.converged for summit in summits], choose_drift(problem)
+    most, least = _plausible_drifts(drifts, np.array(evidence), *choice)
+    unsettled = f"The fit did not converge at {converged.count(False)} values of λ."
+    return LambdaPath(
+        data=data,
+        notes=problem.notes + (() if all(converged) else (unsettled,)),
+        lams=frozen([lambda_at(problem, drift) for drift in drifts]),
+        evidence=frozen(evidence),
+        best=lambda_at(problem, choice.drift),
+        gain=choice.gain,
+        plausible=(lambda_at(problem, most), lambda_at(problem, least)),
+        node_log_rates=frozen(log_rates + math.log(problem.units.rate)),
+        agreement=frozen(_correlations(log_rates)),
+        converged=frozen(converged, np.bool_),
+        ties=ties,
+    )
+
+
+def _plausible_drifts(
+    drifts: Floats, evidence: Floats, best: float, gain: float
+) -> tuple[float, float]:
+    """The outermost crossings of the plausible level, interpolated in √drift.
+
+    The signed root of the fall in evidence is what is interpolated: it is straight where the
+    evidence is a parabola, so a peak narrower than the rungs still gets its width.
+    """
+    place = int(np.searchsorted(-drifts, -best))
+    spread = np.sqrt(np.insert(drifts, place, best))
+    fall = np.sqrt(np.maximum(gain - np.insert(evidence, place, gain), 0.0))
+    level = math.sqrt(PLAUSIBLE_DROP)
+    inside = np.flatnonzero(fall <= level)
+
+    def crossing(last: int, step: int) -> float:
+        pair = [last, last + step] if 0 <= last + step < len(fall) else [last]
+        return float(np.interp(level, fall[pair], spread[pair])) ** 2
+
+    return crossing(inside[0], -1), crossing(inside[-1], 1)
+
+
+def _correlations(rows: Floats) -> Floats:
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    norms = np.sqrt(np.einsum("ij,ij->i", centred, centred))
+    unit = centred / np.where(np.ptp(rows, axis=1) > 1e-12, norms, np.nan)[:, None]
+    return np.clip(unit @ unit.T, -1.0, 1.0)

@@ -1,0 +1,249 @@
+"""95% intervals for the rate at every node, on every branch and in any clade."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from traitscope.arrays import Flags, Floats, frozen
+from traitscope.data.dataset import Dataset
+from traitscope.gaussian.sample import ErrorRule
+from traitscope.inference.clades import (
+    Clade,
+    CladeRate,
+    contrast_weights,
+    in_clade,
+    mean_weights,
+    nearest_run,
+)
+from traitscope.inference.mixture import quantiles, share_below_zero
+from traitscope.multirate.choice import Lambda, lambda_at, rung_weights
+from traitscope.multirate.fit import fit_multirate
+from traitscope.multirate.information import covariances_with, eliminate, variances_along
+from traitscope.multirate.objective import LIMIT
+from traitscope.multirate.problem import RUNGS, RateProblem, TieRule, drift_at, rate_problem
+from traitscope.multirate.result import Z_95, MultirateFit
+from traitscope.multirate.tables import branch_table, node_table, tip_table
+from traitscope.multirate.words import format_number
+from traitscope.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class _Component(NamedTuple):
+    """The fit at one λ, and its weight in the average."""
+
+    weight: float
+    drift: float
+    point: Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RateIntervals(Result):
+    """95% intervals for rates. Arrays follow the nodes of `data.tree`, and hold rates, not logs.
+
+    Attributes
+    ----------
+    fit
+        The fit whose rates these are the intervals of.
+    lam, averaged
+        Its λ, and whether that was chosen from the data, in which case the intervals average
+        over λ.
+    node_lower, node_upper : (n_nodes,)
+        For the rate at each node.
+    branch_lower, branch_upper : (n_nodes,)
+        For the mean rate along each branch; entry 0 is the root's.
+    background
+        The geometric mean of the fitted rate over the whole tree.
+    distinct : (n_nodes,)
+        Whether the 95% interval for a branch's rate over the background excludes 1.
+    """
+
+    fit: MultirateFit
+    lam: float
+    averaged: bool
+    node_lower: Floats
+    node_upper: Floats
+    branch_lower: Floats
+    branch_upper: Floats
+    background: float
+    distinct: Flags
+    _problem: RateProblem
+    _components: tuple[_Component, ...]
+
+    @property
+    def nodes(self) -> "pd.DataFrame":
+        """A row a node: its rate and interval."""
+        rate = np.exp(self.fit.node_log_rates)
+        return node_table(self.data.tree, rate=rate, lower=self.node_lower, upper=self.node_upper)
+
+    @property
+    def tips(self) -> "pd.DataFrame":
+        """A row a tip, by name: its rate and interval."""
+        tips = self.data.tree.tips
+        rate = np.exp(self.fit.node_log_rates[tips])
+        lower, upper = self.node_lower[tips], self.node_upper[tips]
+        return tip_table(self.data.tree, rate=rate, lower=lower, upper=upper)
+
+    @property
+    def branches(self) -> "pd.DataFrame":
+        """A row a branch: its mean rate and interval, and whether it is distinct."""
+        return branch_table(
+            self.data.tree,
+            rate=self.fit.branch_rates,
+            lower=self.branch_lower,
+            upper=self.branch_upper,
+            distinct=self.distinct,
+        )
+
+    def clade(self, clade: Clade) -> CladeRate:
+        """Compare a clade's rate with the rest of the tree's, at this λ and along the path.
+
+        Parameters
+        ----------
+        clade
+            A node's number or name, or tips whose most recent common ancestor is meant.
+        """
+        tree, problem = self.data.tree, self._problem
+        node = tree.find(clade)
+        contrast = contrast_weights(tree, node)
+        weights = np.array([component.weight for component in self._components])
+        mean, sd = _contrast_moments(problem, contrast, self._components)
+        lower, upper = (
+            quantiles(weights, mean[:, None].copy(), sd[:, None].copy(), z)[0]
+            for z in (-Z_95, Z_95)
+        )
+        estimate = float(contrast @ self.fit.node_log_rates)
+
+        path = tuple(_rung_component(problem, rung, 1.0) for rung in reversed(RUNGS))
+        lams = np.array([lambda_at(problem, component.drift) for component in path])
+        means, sds = _contrast_moments(problem, contrast, path)
+        side = np.sign(means[-1] if math.isinf(self.lam) else estimate)
+        return CladeRate(
+            data=self.data,
+            clade=tree.node_names[node],
+            node=node,
+            n_tips=int(tree.clade_tips[node]),
+            ratio=math.exp(estimate),
+            lower=float(_ratio(lower)),
+            upper=float(_ratio(upper)),
+            distinct=bool(lower > 1e-6 or upper < -1e-6),
+            lam_range=nearest_run(lams, side * means > Z_95 * sds, self.lam),
+            lams=frozen(lams),
+            ratios=frozen(_ratio(means)),
+            ratio_lower=frozen(_ratio(means - Z_95 * sds)),
+            ratio_upper=frozen(_ratio(means + Z_95 * sds)),
+        )
+
+    def summary(self) -> str:
+        lam = f"λ = {format_number(self.lam)}"
+        faster = np.count_nonzero(self.distinct & (self.fit.branch_rates > self.background))
+        slower = np.count_nonzero(self.distinct) - faster
+        width = format_number(float(np.median(self.branch_upper[1:] / self.branch_lower[1:])), 2)
+        return "\n".join(
+            [
+                f"95% intervals for the rates of {self.data.trait}, "
+                + (f"averaged over λ (best {lam})" if self.averaged else f"at {lam}"),
+                f"  background rate  {self.background:.4g}",
+                f"  told from it     {faster:,} faster and {slower:,} slower, "
+                f"of {self.data.tree.n_nodes - 1:,} branches",
+                f"  typical width    ×{width} from end to end",
+            ]
+        )
+
+
+def rate_intervals(
+    data: Dataset, lam: Lambda = "auto", ties: TieRule = "rounded", se: ErrorRule = None
+) -> RateIntervals:
+    """95% intervals for every node's and branch's rate, and a way to compare clades.
+
+    At one λ the log rates are taken as normal about the fit, with the precision that the penalty
+    and their Fisher information give. With `lam="auto"` these laws are averaged over λ, weighted by
+    the evidence and a prior flat in 1/√λ. Intervals stop at the limits of the fit.
+
+    Parameters
+    ----------
+    data, lam, ties, se
+        As for `fit_multirate`.
+    """
+    fit, problem = fit_multirate(data, lam, ties, se), rate_problem(data, ties, se)
+    if fit.lam_chosen:
+        components = tuple(
+            _rung_component(problem, *pair) for pair in rung_weights(problem).items()
+        )
+    else:
+        drift = problem.units.height / fit.lam
+        components = (_Component(1.0, drift, problem.fit(drift).point),)
+    weights = np.array([component.weight for component in components])
+    background = mean_weights(data.tree, in_clade(data.tree, 0))
+    nodes, branches, contrasts = np.stack(
+        [_moments(problem, component, background) for component in components], axis=2
+    )
+
+    def ends(moments: Floats, z: float) -> Floats:
+        log_rates = np.clip(quantiles(weights, *moments, z), -LIMIT, LIMIT)
+        return frozen(problem.units.rate * np.exp(log_rates))
+
+    distinct = np.abs(share_below_zero(weights, *contrasts) - 0.5) > 0.475
+    distinct[0] = False
+    return RateIntervals(
+        data=data,
+        notes=fit.notes,
+        fit=fit,
+        lam=fit.lam,
+        averaged=fit.lam_chosen,
+        node_lower=ends(nodes, -Z_95),
+        node_upper=ends(nodes, Z_95),
+        branch_lower=ends(branches, -Z_95),
+        branch_upper=ends(branches, Z_95),
+        background=math.exp(background @ fit.node_log_rates),
+        distinct=frozen(distinct, np.bool_),
+        _problem=problem,
+        _components=components,
+    )
+
+
+def _rung_component(problem: RateProblem, rung: int | None, weight: float) -> _Component:
+    if rung is None:
+        return _Component(weight, 0.0, problem.flat().point)
+    return _Component(weight, drift_at(rung), problem.rung_fit(rung).point)
+
+
+def _moments(problem: RateProblem, component: _Component, background: Floats) -> Floats:
+    """(mean, sd) of the log rate at nodes, on branches, and there over the background."""
+    parent, log_rate = problem.sample.parent, component.point[:-1]
+    work = problem.smooth(component.point)
+    posterior = eliminate(parent, problem.compliance(component.drift), work)
+    with_background = covariances_with(posterior, background)
+    contrast = (log_rate + log_rate[parent]) / 2 - background @ log_rate
+    shared = with_background + with_background[parent] - background @ with_background
+    return np.array(
+        [
+            (log_rate, _sd(variances_along(posterior, np.ones(len(parent))))),
+            (np.log(work.mean_rate), _sd(variances_along(posterior, work.share))),
+            (contrast, _sd(variances_along(posterior, np.full(len(parent), 0.5)) - shared)),
+        ]
+    )
+
+
+def _contrast_moments(
+    problem: RateProblem, contrast: Floats, components: tuple[_Component, ...]
+) -> tuple[Floats, Floats]:
+    """The mean and sd of Σ contrast · s in each component."""
+    means = [contrast @ point[:-1] for _, _, point in components]
+    variances = [
+        contrast @ covariances_with(problem.posterior(drift, point), contrast)
+        for _, drift, point in components
+    ]
+    return np.array(means), _sd(np.array(variances))
+
+
+def _sd(variance: Floats) -> Floats:
+    """A contrast has no variance at λ = ∞; a trace of it keeps the mixture continuous."""
+    return np.sqrt(np.maximum(variance, 1e-16))
+
+
+def _ratio(log_ratio: Floats) -> Floats:
+    return np.exp(np.clip(log_ratio, -2 * LIMIT, 2 * LIMIT))
