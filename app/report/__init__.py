@@ -1,1 +1,89 @@
-"""report"""
+"""Every analysis of one data set, as the files that a paper needs."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any
+
+from traitscope.app.report.files import (
+    data_files,
+    figure_files,
+    figures_of,
+    table_files,
+    tree_files,
+)
+from traitscope.app.report.methods import methods, references
+from traitscope.app.report.page import page, verdicts
+from traitscope.app.report.scripts import phytools_script, python_script
+from traitscope.app.report.steps import Settings, plan
+from traitscope.data.dataset import Dataset
+from traitscope.export.folder import zip_bytes
+from traitscope.parallel import Progress
+
+_UNITS = 100  # Of progress, for each analysis and each figure.
+_USUAL_FIGURES = 18
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The files by relative path, to give to `write_files`, and the tests' conclusions."""
+
+    files: dict[str, bytes]
+    verdicts: tuple[str, ...]
+
+
+def make_report(
+    data: Dataset,
+    *,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+    **chosen: Any,
+) -> Report:
+    """Run every analysis, and build the report in memory.
+
+    Parameters
+    ----------
+    data
+        From `load`, `example` or `simulate`.
+    executor, progress
+        Where the simulations run, and a function of (work done, in all) that may raise to cancel.
+    **chosen
+        `lam`, `ties`, `lower`, `upper`, `grid` and `se` as for the fits; `replicates` (0 skips the
+        tests) and `seed`; and `clades`, a list of clades to compare with the rest of the tree.
+    """
+    settings = Settings(**chosen)
+    steps = plan(data, settings)
+    whole = len(steps) + _USUAL_FIGURES
+
+    def advance(parts: float) -> None:
+        if progress:
+            progress(round(parts * _UNITS), whole * _UNITS)
+
+    results: dict[str, Any] = {"data": data}
+    for at, step in enumerate(steps):
+        results[step.name] = step.run(
+            results,
+            executor,
+            lambda done, total, at=at: advance(at + done / max(total, 1)),  # type: ignore[misc]
+        )
+    del results["data"]
+    figures = [figure for name, result in results.items() for figure in figures_of(name, result)]
+    files = data_files(data)
+    for at, figure in enumerate(figures):
+        advance(len(steps) + _USUAL_FIGURES * at / len(figures))
+        files |= figure_files(figure)
+    for name, result in results.items():
+        files |= table_files(name, result) | tree_files(name, result)
+    texts = {
+        "methods.txt": "\n\n".join([methods(results, settings), *references(data)]) + "\n",
+        "reproduce.py": python_script(data, steps),
+        "phytools.R": phytools_script(results["rates"], results["bounded"]),
+    }
+    texts["report.html"] = page(results, figures, files, texts)
+    advance(whole)
+    files |= {name: text.encode() for name, text in texts.items()}
+    return Report(files, tuple(verdict.text for verdict in verdicts(results)))
+
+
+def report_zip(data: Dataset, **options: Any) -> bytes:
+    """The files of `make_report` as one zip archive."""
+    return zip_bytes(make_report(data, **options).files, "traitscope-report")

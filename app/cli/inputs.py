@@ -1,0 +1,51 @@
+"""From the data options to a `Dataset`."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import traitscope as ts
+from traitscope.errors import InputError
+
+if TYPE_CHECKING:
+    from traitscope.data.tree_reader import TreeFile
+
+
+def load_data(arguments: Namespace) -> "ts.Dataset":
+    """The example or the pair of files that the command names."""
+    se = None if arguments.se == "fit" else arguments.se
+    how = {"log": arguments.log, "logit": arguments.logit, "rooted": arguments.rooted, "se": se}
+    if arguments.example is not None:
+        if arguments.tree or arguments.tree_number is not None or any(how.values()):
+            raise InputError("An example is ready to fit: it takes only --trait and --se fit.")
+        return ts.example(arguments.example, arguments.trait)
+    trees, traits = files(arguments)
+    index = tree_index(trees, arguments.tree_number)
+    return ts.load(trees, traits, arguments.trait, tree_index=index, **how)
+
+
+def files(arguments: Namespace) -> tuple["TreeFile", Path]:
+    """The trees, and the path of the table."""
+    if arguments.traits is None:
+        raise InputError("Give a tree file and a table of traits, in that order.")
+    return tree_file(arguments.tree), Path(arguments.traits)
+
+
+def tree_file(argument: str) -> Any:
+    """The trees at a path, or in Newick text given in its place."""
+    from traitscope.data.sources import as_trees
+
+    return as_trees(argument)
+
+
+def tree_index(trees: "TreeFile", number: int | None) -> int:
+    """The command line counts trees from 1, as the notes do."""
+    if number is not None and not 1 <= number <= len(trees):
+        raise InputError(f"There is no tree {number}: the file's run from 1 to {len(trees):,}.")
+    return (number or 1) - 1
+
+
+def settings(arguments: Namespace, *names: str) -> dict[str, Any]:
+    """These options as keywords of a fit, with `se="fit"` if that was asked for."""
+    fitted = {"se": "fit" if arguments.se == "fit" else None}
+    return {name: getattr(arguments, name) for name in names} | fitted

@@ -1,0 +1,74 @@
+"""What a command prints, and the files that it saves."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from traitscope.errors import InputError
+
+if TYPE_CHECKING:
+    from traitscope.result import Result
+
+
+def check_destination(arguments: Namespace) -> None:
+    """Refuse a place that is taken before the work starts, not after it."""
+    from traitscope.export.folder import nearest_folder
+
+    if arguments.output is None:
+        return
+    path = Path(arguments.output)
+    is_zip = path.suffix.lower() == ".zip"
+    nearest_folder(path.parent if is_zip else path)
+    if path.exists() and (is_zip or any(path.iterdir())) and not arguments.overwrite:
+        raise InputError(
+            f"{path} exists already{'' if is_zip else ' and is not empty'}. Choose a new name, "
+            "or add --overwrite to replace files of the same names."
+        )
+
+
+def save(arguments: Namespace, files: Mapping[str, bytes]) -> None:
+    """Write files to the folder or zip that `-o` names."""
+    from traitscope.export.folder import write_files, zip_bytes
+
+    path = Path(arguments.output)
+    if path.suffix.lower() == ".zip":
+        write_files(path.parent, {path.name: zip_bytes(files, path.stem)}, arguments.overwrite)
+    else:
+        write_files(path, files, arguments.overwrite)
+    print(f"Wrote {len(files)} files to {path}", file=sys.stderr)
+
+
+def show(arguments: Namespace, result: "Result", *tables: str, **parts: "Result") -> None:
+    """Save a result if asked, and print it. The JSON holds the named `tables` and `parts` too."""
+    if arguments.output is not None:
+        from traitscope.app.report.files import result_files
+
+        save(arguments, result_files(result))
+    if arguments.json:
+        content = result.to_dict() | {name: _records(getattr(result, name)) for name in tables}
+        content |= {name: part.to_dict() for name, part in parts.items()}
+        print(json.dumps(content, indent=2, allow_nan=False))
+        return
+    for shown in (result, *parts.values()):
+        print(shown.summary())
+    every_note = (note for shown in (result.data, result, *parts.values()) for note in shown.notes)
+    print_notes(*dict.fromkeys(every_note), rest="--json")
+
+
+def print_notes(*notes: str, rest: str) -> None:
+    """Print notes, cutting the long lists of names; `rest` is where those can be read whole."""
+    from traitscope.data.wording import shorten
+
+    for note in notes:
+        short = shorten(note, 1000)
+        print(f"Note: {short}" + ("" if short == note else f" ({rest} has every name)"))
+
+
+def _records(table: Any) -> list[dict[str, Any]]:
+    from traitscope.result import json_value
+
+    rows = table.reset_index(drop=not any(table.index.names)).to_dict("records")
+    return [{name: json_value(value) for name, value in row.items()} for row in rows]

@@ -1,0 +1,195 @@
+"""One analysis over every tree of a posterior sample, and over many trait columns."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from typing import Any
+
+import numpy as np
+
+from traitscope.data.loading import trait_columns
+from traitscope.data.sources import as_table, as_trees
+from traitscope.data.table_reader import Table
+from traitscope.data.tip_values import REPLICATES
+from traitscope.data.tree_reader import TreeFile
+from traitscope.data.wording import count
+from traitscope.errors import InputError
+from traitscope.inference.bootstrap import MOST_REPLICATES, check_seed, check_whole_number
+from traitscope.inference.many_jobs import Job, Outcome, Plan
+from traitscope.inference.many_result import ManyFits
+from traitscope.parallel import Progress, run_jobs
+
+MODELS = ("multirate", "bounded")
+_Numbered = tuple[int, str, Any]
+
+
+def analyse_many(
+    trees: Any,
+    traits: Any,
+    trait: str | Sequence[str] | None = None,
+    log: bool = False,
+    se: Any = None,
+    *,
+    logit: bool = False,
+    rooted: bool = False,
+    burnin: int = 0,
+    max_trees: int | None = None,
+    models: str | Sequence[str] = MODELS,
+    lam: float | str = "auto",
+    ties: str = "rounded",
+    lower: float | str | None = "min",
+    upper: float | str | None = "max",
+    grid: int | str = "auto",
+    replicates: int = 199,
+    seed: int = 0,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> ManyFits:
+    """Fit and test each trait on each tree. A tree that fails is reported, and the rest are kept.
+
+    Parameters
+    ----------
+    trees
+        A file of trees, a toytree MultiTree, or a list of anything that `load` takes as a tree.
+    traits, log, logit, rooted
+        As in `load`.
+    trait
+        A column or a list of columns; by default every column of numbers.
+    se
+        As in `load`, or "fit" for one fitted value, or a list with a column for each trait.
+    burnin, max_trees
+        Skip the first `burnin` trees, then use at most `max_trees`, evenly spaced.
+    models
+        "multirate", "bounded" or both.
+    lam, ties, lower, upper, grid
+        As in `fit_multirate` and `fit_bounded`.
+    replicates, seed
+        For each model's test; 0 replicates skip the tests. Every tree and trait uses this seed,
+        so a row equals the analysis of that tree alone, on any number of workers.
+    executor, progress
+        Where the jobs run (by default in threads), and a function of (jobs done, jobs in all).
+    """
+    models = (models,) if isinstance(models, str) else tuple(models)
+    if not models or set(models) - set(MODELS):
+        raise InputError(f'models is {models!r}. Use "multirate", "bounded" or both.')
+    check_whole_number("replicates", replicates, 0, MOST_REPLICATES)
+    check_seed(seed)
+    notes: list[str] = []
+    chosen = _thinned(list(_each_tree(trees, notes)), burnin, max_trees, notes)
+    table = as_table(traits)
+    fit_se = se if isinstance(se, str) and se == "fit" else None
+    columns = _columns(chosen, table, trait, None if fit_se else se)
+    loading, bounds = (
+        {"log": log, "logit": logit, "rooted": rooted},
+        {"lower": lower, "upper": upper},
+    )
+    plan = Plan(table, loading, models, lam, ties, bounds, grid, fit_se, replicates, seed)
+    jobs = [Job(*tree, *column) for tree in chosen for column in columns]
+    done = list(
+        zip(jobs, run_jobs(plan.run, jobs, executor=executor, progress=progress), strict=True)
+    )
+    first = next((job for job, outcome in done if outcome.row), None)
+    if first is None:
+        raise InputError(f"Nothing could be fitted. {done[0][1].failures[0][1]}")
+    sizes = {"n_trees": len(chosen), "n_traits": len(columns), "replicates": replicates}
+    return ManyFits(data=plan.load(first), notes=tuple(notes), seed=seed, **sizes, **_tables(done))
+
+
+def _each_tree(trees: Any, notes: list[str]) -> Iterator[tuple[str, Any]]:
+    """Each tree with its name. Files are read here, since workers may not see them."""
+    alone = isinstance(trees, str | os.PathLike | TreeFile) or hasattr(trees, "treenode")
+    for source in [trees] if alone or not isinstance(trees, Iterable) else trees:
+        try:
+            found = as_trees(source)
+        except InputError as error:
+            yield "", error
+            continue
+        if isinstance(found, TreeFile):
+            notes += found.notes
+            yield from ((name, found.only(at)) for at, name in enumerate(found.names))
+        else:
+            yield "", found[0]
+
+
+def _thinned(
+    trees: list[tuple[str, Any]], burnin: int, most: int | None, notes: list[str]
+) -> list[_Numbered]:
+    if not trees:
+        raise InputError("There are no trees. Give at least one.")
+    check_whole_number("burnin", burnin, 0, len(trees) - 1)
+    size = len(trees) - burnin
+    if most is not None:
+        check_whole_number("max_trees", most, 1, 10**9)
+        size = min(size, most)
+    if size < len(trees):
+        notes.append(
+            f"Used {size:,} of {count(len(trees), 'tree')}, evenly spaced from tree {burnin + 1:,}."
+        )
+    places = np.linspace(burnin, len(trees) - 1, size).round().astype(int).tolist()
+    return [(at + 1, *trees[at]) for at in places]
+
+
+def _columns(trees: list[_Numbered], table: Table, trait: Any, se: Any) -> list[tuple[str, Any]]:
+    """Each trait's column with its standard errors."""
+    errors = list(se) if isinstance(se, list | tuple) else [se]
+    if trait is None:
+        taken = {error.casefold() for error in errors if isinstance(error, str)}
+        trait = [name for name in _numeric(trees, table) if name.casefold() not in taken]
+    names = list(dict.fromkeys(map(str, [trait] if np.ndim(trait) == 0 else trait)))
+    if se is None or (isinstance(se, str) and se == REPLICATES):
+        errors *= len(names)
+    if not names or len(errors) != len(names):
+        raise InputError(
+            f"There {'is' if len(names) == 1 else 'are'} {count(len(names), 'trait')}. Name at "
+            "least one, and if there are standard errors, give one column of them for each."
+        )
+    return list(zip(names, errors, strict=True))
+
+
+def _numeric(trees: list[_Numbered], table: Table) -> list[str]:
+    """The columns of numbers, as the first usable tree finds them."""
+    errors = []
+    for _, _, tree in trees:
+        try:
+            if isinstance(tree, InputError):
+                raise tree
+            return trait_columns(tree, table)
+        except InputError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _tables(done: list[tuple[Job, Outcome]]) -> dict[str, Any]:
+    import pandas as pd
+
+    fits = [
+        {"tree": job.number, "tree_name": job.name, "trait": job.column, **outcome.row}
+        for job, outcome in done
+        if outcome.row
+    ]
+    sizes = [len(outcome.tip_names) for _, outcome in done]
+    tip_rates = {
+        "tree": np.repeat([job.number for job, _ in done], sizes),
+        "trait": np.repeat(np.array([job.column for job, _ in done], dtype=object), sizes),
+        "tip": [name for _, outcome in done for name in outcome.tip_names],
+        "rate": np.concatenate([outcome.tip_rates for _, outcome in done]),
+    }
+    failures = [
+        (job.number, job.name, job.column, *failure)
+        for job, outcome in done
+        for failure in outcome.failures
+    ]
+    notes = Counter(
+        (job.column, note) for job, outcome in done for note in dict.fromkeys(outcome.notes)
+    )
+    return {
+        "fits": pd.DataFrame(fits),
+        "tip_rates": pd.DataFrame(tip_rates),
+        "failures": pd.DataFrame(
+            failures, columns=["tree", "tree_name", "trait", "step", "message"]
+        ),
+        "changes": pd.DataFrame(
+            [(*key, n) for key, n in notes.items()], columns=["trait", "note", "trees"]
+        ),
+    }

@@ -1,0 +1,108 @@
+"""The same analysis over many trees and traits, as tidy tables."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from traitscope.data.wording import count
+from traitscope.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FINDINGS = {"rates": "rate variation", "bounds": "bounds, against BM"}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ManyFits(Result):
+    """Fits over trees and traits. `data` is the first data set that could be fitted.
+
+    In every table, `tree` is the tree's place in the input, counting from 1.
+
+    Attributes
+    ----------
+    fits
+        A row for each tree and trait: the estimates, and each test's p-value and verdict.
+    tip_rates
+        A row for each tree, trait and tip.
+    failures
+        A row for each step that failed, with its message. The other steps are kept.
+    changes
+        Each note on the data or a fit, with the number of trees that it was made for.
+    """
+
+    n_trees: int
+    n_traits: int
+    replicates: int
+    seed: int
+    fits: "pd.DataFrame"
+    tip_rates: "pd.DataFrame"
+    failures: "pd.DataFrame"
+    changes: "pd.DataFrame"
+
+    @property
+    def verdicts(self) -> "pd.DataFrame":
+        """A row for each trait and test: on how many trees it found support, and the range of p."""
+        import pandas as pd
+
+        rows = [
+            (
+                trait,
+                test,
+                len(p),
+                int(fits[f"{test}_supported"].sum()),
+                *np.quantile(p, (0, 0.5, 1)),
+            )
+            for trait, fits in self.fits.groupby("trait", sort=False)
+            for test in _FINDINGS
+            if f"{test}_p" in fits and len(p := fits[f"{test}_p"].dropna())
+        ]
+        columns = ["trait", "test", "trees", "supported", "p_min", "p_median", "p_max"]
+        return pd.DataFrame(rows, columns=columns)
+
+    @property
+    def tip_summary(self) -> "pd.DataFrame":
+        """A row for each trait and tip: its median rate, and the range on the middle 95% of trees.
+
+        The range shows doubt about the tree only. `rate_intervals` gives the doubt on one tree.
+        """
+        rates = self.tip_rates.groupby(["trait", "tip"], sort=False)["rate"]
+        summary = rates.agg(trees="size", median="median")
+        return summary.assign(low=rates.quantile(0.025), high=rates.quantile(0.975)).reset_index()
+
+    def summary(self) -> str:
+        lines = [f"{count(self.n_traits, 'trait')} on {count(self.n_trees, 'tree')}"]
+        verdicts, tips = self.verdicts, self.tip_summary
+        for trait, fits in self.fits.groupby("trait", sort=False):
+            lines.append(f"{trait}")
+            lines += [f"  {line}" for line in _describe_estimates(fits, tips[tips.trait == trait])]
+            for test in verdicts[verdicts.trait == trait].itertuples():
+                lines.append(
+                    f"  evidence of {_FINDINGS[test.test]}: on {test.supported:,} of "
+                    f"{count(test.trees, 'tree')} (p from {test.p_min:.2g} to {test.p_max:.2g})"
+                )
+        for failure in self.failures.head(5).itertuples():
+            lines.append(f"Tree {failure.tree}, {failure.trait}, failed: {failure.message}")
+        if len(self.failures) > 5:
+            lines.append(f"{len(self.failures) - 5:,} more failures are in the table of failures.")
+        return "\n".join(lines)
+
+
+def _describe_estimates(fits: "pd.DataFrame", tips: "pd.DataFrame") -> list[str]:
+    lines = []
+    for column, name in (("lam", "λ"), ("sigma2", "bounded σ²")):
+        if column in fits and len(values := fits[column].dropna()):
+            # Without interpolation, since λ may be infinite.
+            low, middle, high = np.quantile(values, (0.025, 0.5, 0.975), method="nearest")
+            line = f"{name}: median {middle:.3g}; {low:.3g} to {high:.3g} on 95% of trees"
+            lines.append(line.replace("inf", "∞"))
+    if len(tips) and tips["median"].max() > 1.001 * tips["median"].min():
+        for word, at in (
+            ("fastest", tips["median"].idxmax()),
+            ("slowest", tips["median"].idxmin()),
+        ):
+            tip = tips.loc[at]
+            rate = f"{tip['median']:.3g} ({tip['low']:.3g} to {tip['high']:.3g})"
+            lines.append(f"{word} tip: {tip['tip']}, {rate}")
+    return lines
