@@ -113,7 +113,8 @@ def rate_variation_test(
 
 def evidence_gain(data: Dataset, ties: TieRule = "rounded", se: ErrorRule = None) -> float:
     """The test's statistic."""
-    return choose_drift(new_problem(data, ties, tip_errors(data, se, unreported=True))).gain
+    problem = new_problem(data, ties, tip_errors(data, se, unreported=True))
+    return choose_drift(problem, thorough=False).gain
 
 
 def _verdict(

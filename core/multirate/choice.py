@@ -1,6 +1,7 @@
 """λ as the user gives it, or as the evidence chooses it."""
 
 import math
+from collections.abc import Iterable
 from numbers import Real
 from typing import Literal, NamedTuple
 
@@ -24,17 +25,26 @@ class Choice(NamedTuple):
     gain: float
 
 
-def choose_drift(problem: RateProblem) -> Choice:
-    """Maximise the evidence: by decades, then by rungs, then by a parabola through three rungs."""
-    evidence = problem.rung_evidence
-    best = RUNGS[0]
-    for rung in RUNGS[4::4]:
-        if evidence(rung) > evidence(best):
-            best = rung
-        elif evidence(rung) < evidence(best) - _HOPELESS:
+def choose_drift(problem: RateProblem, *, thorough: bool = True) -> Choice:
+    """Maximise the evidence: by decades, then by rungs, then by a parabola through three rungs.
+
+    Unless `thorough`, a low second peak between two decades can be missed. That does no harm to a
+    test, which treats its replicates alike.
+    """
+    evidence, scanned = problem.rung_evidence, []
+    for rung in RUNGS[::4]:
+        scanned.append(rung)
+        best = max(scanned, key=evidence)
+        if evidence(rung) < evidence(best) - _HOPELESS:
             break
-    for stride in (2, 1):
-        best = max((r for r in (best, best - stride, best + stride) if r in RUNGS), key=evidence)
+    if thorough:
+        rivals = [rung for rung in scanned if evidence(rung) > evidence(best) - 1]
+        best = _best_near(problem, rivals, range(-3, 4) if len(rivals) > 1 else (-2, 0, 2))
+    elif evidence(best) > 0:
+        best = _best_near(problem, [best], (-2, 0, 2))
+    else:
+        return Choice(0.0, 0.0)
+    best = _best_near(problem, [best], (-1, 0, 1))
     if not evidence(best) > 0:
         return Choice(0.0, 0.0)
     if best in (RUNGS[0], RUNGS[-1]):
@@ -43,6 +53,11 @@ def choose_drift(problem: RateProblem) -> Choice:
     bend = 2 * peak - before - after
     shift = (after - before) / (2 * bend) if bend > 0 else 0.0
     return Choice(drift_at(best + shift), peak + shift * (after - before) / 4)
+
+
+def _best_near(problem: RateProblem, rungs: list[int], offsets: Iterable[int]) -> int:
+    near = (rung + offset for rung in rungs for offset in offsets)
+    return max((rung for rung in near if rung in RUNGS), key=problem.rung_evidence)
 
 
 def rung_weights(problem: RateProblem) -> dict[int | None, float]:

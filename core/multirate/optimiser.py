@@ -14,11 +14,6 @@ from traitscope.jit import kernel
 from traitscope.multirate.curvature import Factors, factorise, new_factors, solve
 from traitscope.multirate.objective import LIMIT, Workspace, evaluate, new_workspace, noise_at
 
-MOST_EVALUATIONS = 600
-
-_TOLERANCE = 1e-10
-"""On the gain, for each node, that one more step promises."""
-
 _MEMORY = 5
 _MOST_BACKTRACKS = 15
 
@@ -41,9 +36,17 @@ class _History(NamedTuple):
 
 @kernel
 def climb(
-    sample: Sample, compliance: Floats, restricted: bool, start: Floats, budget: int
+    sample: Sample,
+    compliance: Floats,
+    restricted: bool,
+    start: Floats,
+    tolerance: float,
+    budget: int,
 ) -> Summit:
-    """Climb from `start` to a maximum within the limits, in at most about `budget` evaluations."""
+    """Climb from `start` to a maximum within the limits, in at most about `budget` evaluations.
+
+    It has converged when one more step promises to gain less than `tolerance` for each node.
+    """
     size = len(start)
     rows, work, factors = np.zeros((6, size)), new_workspace(sample), new_factors(sample.parent)
     gradient, next_gradient, direction, free = rows[0], rows[1], rows[2], rows[3]
@@ -62,7 +65,7 @@ def climb(
         factorise(compliance, work.share, curvature, free, factors)
         longest = _direct(history, newest, factors, noise_step, gradient, free, direction)
         gain = _dot(gradient, direction)
-        if 0 <= gain < _TOLERANCE * size:
+        if 0 <= gain < tolerance * size:
             return Summit(point, value, True)
         stride, next_value, accepted = min(1.0, LIMIT / longest), value, False
         for _ in range(_MOST_BACKTRACKS if gain > 0 else 0):

@@ -3,6 +3,7 @@
 λ appears here as `drift` = H/λ. The *rungs* are the drifts 10^(k/4), for whole k.
 """
 
+import math
 from functools import cached_property
 from typing import Literal
 from weakref import WeakKeyDictionary
@@ -34,15 +35,23 @@ from traitscope.multirate.objective import (
     new_workspace,
     noise_coordinate,
 )
-from traitscope.multirate.optimiser import MOST_EVALUATIONS, Summit, climb
+from traitscope.multirate.optimiser import Summit, climb
 
 TieRule = Literal["rounded", "exact"]
 
 RUNGS = range(-12, 17)
 """From λ/H = 1e3 to 1e-4: the span of the λ path and of the search for the best λ."""
 
-_LADDER = range(8, 25)
-"""Below λ/H = 0.01, its first rung, the objective has several maxima."""
+MOST_EVALUATIONS = 500
+"""For one climb, which bounds the time of any fit."""
+
+_SETTLED, _ROUGH = 1e-10, 1e-6
+"""Tolerances: for a result, and for a start or for evidence that is far out of the running."""
+
+_RUGGED = 8
+"""Beyond this rung, λ/H = 0.01, most data sets have several maxima."""
+
+_LAST_RUNG = 24
 
 
 def drift_at(rung: float) -> float:
@@ -59,6 +68,8 @@ class RateProblem:
     def __init__(self, sample: Sample, units: Units, notes: tuple[str, ...] = ()) -> None:
         self.sample, self.units, self.notes = sample, units, notes
         self.noise_floor = noise_floor(sample)
+        # Rival maxima begin to appear a decade before _RUGGED; two, if noise is fitted.
+        self._first_rung = 0 if self.noise_floor else 4
         self._flat: dict[bool, Summit] = {}
         self._ladder: dict[int, Summit] = {}
         self._rung_fits: dict[int, Summit] = {}
@@ -70,8 +81,11 @@ class RateProblem:
         compliance[compliance < 1e-30] = 0.0
         return compliance
 
-    def climb(self, drift: float, start: Floats, *, restricted: bool = False) -> Summit:
-        return climb(self.sample, self.compliance(drift), restricted, start, MOST_EVALUATIONS)
+    def climb(
+        self, drift: float, start: Floats, *, restricted: bool = False, rough: bool = False
+    ) -> Summit:
+        compliance, tolerance = self.compliance(drift), _ROUGH if rough else _SETTLED
+        return climb(self.sample, compliance, restricted, start, tolerance, MOST_EVALUATIONS)
 
     def flat(self, *, restricted: bool = False) -> Summit:
         """The best single rate, which every cold start sets out from."""
@@ -84,9 +98,9 @@ class RateProblem:
     def fit(self, drift: float) -> Summit:
         """The better of a cold start and, where there are several maxima, the ladder."""
         summits = [self.climb(drift, self.flat().point)]
-        above = [rung for rung in _LADDER if drift_at(rung) < drift * (1 - 1e-9)]
-        if above:
-            summits.append(self.climb(drift, self._descend(above[-1]).point))
+        if drift > drift_at(self._first_rung) * (1 + 1e-9):
+            above = int(min(4 * math.log10(drift) + 1e-9, _LAST_RUNG))
+            summits.append(self.climb(drift, self._descend(above).point))
         if self._noiseless and drift > 0:
             # Noise and fast tips are rival explanations, each with a maximum of its own.
             summits.append(self.climb(drift, self._noiseless.fit(drift).point))
@@ -100,8 +114,9 @@ class RateProblem:
     def rung_evidence(self, rung: int) -> float:
         """The log of the marginal likelihood by Laplace's method, less that of a single rate."""
         if rung not in self._rung_evidence:
-            start = self.rung_fit(rung) if rung > _LADDER[0] else self.flat(restricted=True)
-            summit = self.climb(drift_at(rung), start.point, restricted=True)
+            rugged = rung > _RUGGED
+            start = self.rung_fit(rung) if rugged else self.flat(restricted=True)
+            summit = self.climb(drift_at(rung), start.point, restricted=True, rough=rugged)
             self._rung_evidence[rung] = self._evidence(drift_at(rung), summit) - self._flat_evidence
         return self._rung_evidence[rung]
 
@@ -137,9 +152,9 @@ class RateProblem:
     def _descend(self, last: int) -> Summit:
         """Walk down the ladder as far as rung `last`, starting each rung from the one before."""
         summit = self.flat()
-        for rung in range(_LADDER[0], last + 1):
+        for rung in range(self._first_rung, last + 1):
             if rung not in self._ladder:
-                self._ladder[rung] = self.climb(drift_at(rung), summit.point)
+                self._ladder[rung] = self.climb(drift_at(rung), summit.point, rough=True)
             summit = self._ladder[rung]
         return summit
 
