@@ -4,6 +4,7 @@ from concurrent.futures import Executor
 from itertools import product
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from traitscope.bounded.fit import fit_bounded
@@ -87,10 +88,12 @@ def estimation_errors(study: pd.DataFrame) -> pd.DataFrame:
     """How far the bounded fit is from the truth, a row a bounded data set."""
     fits = study[study.truth == "bounded"].rename(columns={"level": "H/τ"})
     fits = fits.set_index(["H/τ", "tips"])
+    lower, upper = fits.lower + BOUND, BOUND - fits.upper
     errors = {
         "σ² / true σ²": fits.sigma2 / fits.true_sigma2,
         "error in root": (fits.root - fits.true_root).abs(),
-        "error in bounds": ((fits.lower + BOUND).abs() + (fits.upper - BOUND).abs()) / 2,
+        "error in nearer bound": np.minimum(lower, upper),
+        "error in farther bound": np.maximum(lower, upper),
     }
     return pd.DataFrame(errors)
 

@@ -102,7 +102,7 @@ def constant_rate_spread(branches: pd.DataFrame) -> pd.DataFrame:
 def mammal_rates() -> pd.DataFrame:
     """The rate of log body mass on each branch of the mammal tree, at each of the paper's λ.
 
-    The index holds each branch's name and its order; the stems of the orders belong to none.
+    The index holds each branch's order and name; the stems of the orders belong to none.
     """
     data = example("mammals")
     tree = data.tree
@@ -113,3 +113,10 @@ def mammal_rates() -> pd.DataFrame:
     rates = {lam: fit_multirate(data, lam, ties="exact").branch_rates for lam in LAMS}
     index = pd.MultiIndex.from_arrays([order, tree.node_names], names=["order", "branch"])
     return pd.DataFrame(rates, index=index).rename_axis(columns="lam").iloc[1:]
+
+
+def mammal_orders(rates: pd.DataFrame) -> pd.DataFrame:
+    """Each order's mean, fastest and slowest branch rate, from `mammal_rates`."""
+    orders = rates.groupby("order")
+    summaries = {"mean": orders.mean(), "fastest": orders.max(), "slowest": orders.min()}
+    return pd.concat(summaries, names=["branch"])

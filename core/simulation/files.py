@@ -5,6 +5,7 @@ from pathlib import Path
 
 from traitscope.data.dataset import Dataset
 from traitscope.errors import InputError
+from traitscope.export.folder import write_files
 from traitscope.export.newick import newick
 from traitscope.export.tables import csv_bytes, data_table
 
@@ -30,10 +31,4 @@ def simulation_files(data: Dataset, steps: int = 0) -> dict[str, bytes]:
 
 def write_simulation(data: Dataset, folder: str | Path, steps: int = 0) -> None:
     """Write `simulation_files` into a folder, which must not hold any of them already."""
-    files = {Path(folder, name): text for name, text in simulation_files(data, steps).items()}
-    for path in files:
-        if path.exists():
-            raise InputError(f"{path} exists already. Move it, or choose another folder.")
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    for path, text in files.items():
-        path.write_bytes(text)
+    write_files(folder, simulation_files(data, steps))
