@@ -95,9 +95,10 @@ def many(arguments: Namespace) -> None:
 
 
 def report(arguments: Namespace) -> None:
+    data, chosen = _start(arguments), settings(arguments, "replicates", *_RATES, *_BOUNDS)
+
     from traitscope.app.report import make_report
 
-    data, chosen = _start(arguments), settings(arguments, "replicates", *_RATES, *_BOUNDS)
     with working(arguments) as work:
         made = make_report(data, clades=arguments.clade, **chosen, **work)
     save(arguments, made.files)

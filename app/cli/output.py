@@ -1,6 +1,7 @@
 """What a command prints, and the files that it saves."""
 
 import json
+import re
 import sys
 from argparse import Namespace
 from collections.abc import Mapping
@@ -53,7 +54,7 @@ def show(arguments: Namespace, result: "Result", *tables: str, **parts: "Result"
         print(json.dumps(content, indent=2, allow_nan=False))
         return
     for shown in (result, *parts.values()):
-        print(shown.summary())
+        say(shown.summary())
     every_note = (note for shown in (result.data, result, *parts.values()) for note in shown.notes)
     print_notes(*dict.fromkeys(every_note), rest="--json")
 
@@ -64,7 +65,12 @@ def print_notes(*notes: str, rest: str) -> None:
 
     for note in notes:
         short = shorten(note, 1000)
-        print(f"Note: {short}" + ("" if short == note else f" ({rest} has every name)"))
+        say(f"Note: {short}" + ("" if short == note else f" ({rest} has every name)"))
+
+
+def say(text: str) -> None:
+    """Print text that holds users' names, which must not be able to steer the terminal."""
+    print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text))
 
 
 def _records(table: Any) -> list[dict[str, Any]]:

@@ -8,6 +8,9 @@ from charset_normalizer import from_bytes
 from traitscope.data.limits import MAX_BYTES, check_size
 from traitscope.errors import InputError
 
+# Strictest first: nearly any bytes are valid in the last two, however natural their text looks.
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "mac_roman"]
+
 # Files that people mistake for a tree or a table, by their first bytes.
 _OTHER_FORMATS = {
     b"\x1f\x8b": "It is compressed (gzip, or an R data file). Unpack it, or export it as text.",
@@ -30,16 +33,15 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(raw: bytes) -> str:
-    """The text of a file in UTF-8, UTF-16 or Windows-1252."""
+    """The text of a file in Unicode or in a Western encoding."""
     check_size(len(raw))
     for start, message in _OTHER_FORMATS.items():
         if raw.startswith(start):
             raise InputError(message)
-    fitting = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
-    # Nearly any bytes are valid Windows-1252, so it ranks last, however natural its text looks.
-    best = min(fitting, key=lambda match: match.encoding == "cp1252", default=None)
+    fitting = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf)
+    best = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if best is None or "\0" in (text := str(best)):
-        raise InputError("It is not text in a usual encoding. Save it as UTF-8 text.")
+        raise InputError("It is not text: it holds null bytes. Save it as UTF-8 text.")
     if not text.strip():
         raise InputError("It is empty.")
     return text

@@ -21,6 +21,7 @@ _TOKEN = re.compile(
     |(?P<label>{QUOTED}|[^(),:;\[\]'"][^(),:;\[\]]*+)|(?P<other>.)|\Z)""",
     re.VERBOSE | re.DOTALL,
 )
+_MESQUITE_NOTE = re.compile(rf"({QUOTED}|{COMMENT})|<\s*+\w++\s*+=[^<>]*+>")
 _WRAPPED = re.compile(r"[\r\n]\s*+")
 
 
@@ -54,6 +55,8 @@ def parse_newick(
     text: str, translate: Mapping[str, str], rooted: bool | None = None
 ) -> WrittenTree:
     """Read one tree, without its semicolon. `translate` replaces the tips' labels."""
+    if "<" in text:
+        text = _MESQUITE_NOTE.sub(r"\1", text)
     parent, length, names = [-1], [math.nan], {}
     node, last = 0, "open"
     for token in _TOKEN.finditer(text):
@@ -87,7 +90,7 @@ def parse_newick(
 
 def _length(token: re.Match[str]) -> float:
     written = _WRAPPED.sub("", token["length"]).strip()
-    if written in ("", "NA"):
+    if written in ("", "NA", "?"):
         return math.nan
     try:
         return float(written.replace("_", "?").replace("−", "-"))

@@ -19,8 +19,10 @@ _NEXUS_HEAD = re.compile(
     rf"(?P<name>{QUOTED}|[^=\[(]*+){SKIPPED}=(?P<marks>{SKIPPED})",
     re.IGNORECASE,
 )
-# PHYLIP and PAML put counts in front of a tree.
-_NEWICK_HEAD = re.compile(rf"(?P<name>)(?:#NEXUS)?[\s\d]*+(?P<marks>{SKIPPED})(?=\()")
+# R can put a name in front of a tree, PHYLIP and PAML put counts there, and people put a title.
+_NEWICK_HEAD = re.compile(
+    rf"(?:{SKIPPED}(?P<name>[^\s(),:\[][^(),:\[]*+)(?=[^:]*+:))?(?P<marks>{SKIPPED})(?=\()"
+)
 _PRINTED_STRING = re.compile(r"""\s*+(?:\[1\]\s*+)?(["'])(\(.*;)\1\s*+""", re.DOTALL)
 _TAXON = re.compile(rf"{SKIPPED}({QUOTED}|[^\s\[]++)?")
 _TRANSLATION = re.compile(
@@ -122,7 +124,7 @@ def _entries(text: str) -> Iterator[_Entry]:
             translate = _translations(statement[rest:])
         elif head := _NEXUS_HEAD.match(statement) or _NEWICK_HEAD.match(statement):
             found += 1
-            name = unquote(head["name"]) if head["name"] else f"tree {found}"
+            name = unquote(head["name"] or f"tree {found}")
             mark = re.search(r"\[\s*&([RU])\s*\]", head["marks"].upper())
             yield _Entry(name, statement[head.end() :], translate, mark[1] == "R" if mark else None)
         elif command == "tree" or (found and not block and "):" in statement):
