@@ -8,6 +8,7 @@ dependencies:
   - bokeh>=3.9,<4
   - charset-normalizer>=3.4
   - dask
+  - defusedxml
   - holoviews>=1.23,<2
   - jinja2>=3.1
   - jupyterlab

@@ -1,8 +1,10 @@
 """Which figures each kind of result has."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
+from traitscope.app.figures import many, smoothing, uncertainty
 from traitscope.app.figures.density import density_through_time
 from traitscope.app.figures.spec import Figure
 from traitscope.app.figures.spread import expected_spread
@@ -11,6 +13,14 @@ from traitscope.app.figures.tree import rate_fan, rate_tree
 from traitscope.bounded.result import BoundedFit
 from traitscope.errors import InputError
 from traitscope.gaussian.result import GaussianFit
+from traitscope.inference.bootstrap import BootstrapTest
+from traitscope.inference.clades import CladeRate
+from traitscope.inference.comparison import ModelComparison
+from traitscope.inference.cross_validation import CrossValidation
+from traitscope.inference.many_result import ManyFits
+from traitscope.inference.path import LambdaPath
+from traitscope.inference.profiles import LABELS, BoundedProfiles, GridConvergence
+from traitscope.inference.rate_intervals import RateIntervals
 from traitscope.multirate.result import MultirateFit
 
 
@@ -19,46 +29,82 @@ class _Entry(NamedTuple):
     draw: Callable[..., Figure]
 
 
-def _tree(fit: MultirateFit, **options: Any) -> Figure:
-    return rate_tree(fit.data, fit.node_log_rates, **options)
-
-
-def _fan(fit: MultirateFit, **options: Any) -> Figure:
-    return rate_fan(fit.data, fit.node_log_rates, **options)
-
-
-def _traitgram(fit: MultirateFit, **options: Any) -> Figure:
-    return traitgram(fit.data, fit.node_values, fit.node_log_rates, **options)
-
-
-_FIGURES: dict[type, dict[str, _Entry]] = {
-    MultirateFit: {
-        "tree": _Entry("The tree, painted by the rate of evolution", _tree),
-        "fan": _Entry("The painted tree as a fan", _fan),
-        "traitgram": _Entry("Ancestral values through time, painted by rate", _traitgram),
-    },
-    BoundedFit: {
-        "density": _Entry("The bounded process spreading from the root", density_through_time),
-    },
-    GaussianFit: {"spread": _Entry("The expected spread, with the tips", expected_spread)},
-}
-
-
 def kinds(result: object) -> dict[str, str]:
     """The names of a result's figures, each with a caption. The first is its default."""
     return {kind: entry.caption for kind, entry in _entries(result).items()}
 
 
 def draw(result: object, kind: str | None = None, **options: Any) -> Figure:
-    """One of a result's figures."""
+    """One of a result's figures. A `marked`, `lineage` or `clade` option may name its node."""
     entries = _entries(result)
+    if not entries:
+        raise InputError(f"A {type(result).__name__} has no figure.")
     if kind is not None and kind not in entries:
         raise InputError(f'This result has no figure "{kind}". Choose from {", ".join(entries)}.')
-    return entries[kind or next(iter(entries))].draw(result, **options)
+    for name in {"marked", "lineage", "clade"} & options.keys():
+        if options[name] is not None:
+            options[name] = result.data.tree.find(options[name])  # type: ignore[attr-defined]
+    return entries[kind or next(iter(entries))].draw(**options)
+
+
+def _entry(caption: str, draw: Callable[..., Figure], *arguments: Any, **options: Any) -> _Entry:
+    return _Entry(caption, partial(draw, *arguments, **options))
 
 
 def _entries(result: object) -> dict[str, _Entry]:
-    for kind, entries in _FIGURES.items():
-        if isinstance(result, kind):
-            return entries
-    raise InputError(f"A {type(result).__name__} has no figure.")
+    match result:
+        case MultirateFit(data=data, node_log_rates=rates, node_values=values):
+            return {
+                "tree": _entry("The tree, painted by rate", rate_tree, data, rates),
+                "fan": _entry("The painted tree as a fan", rate_fan, data, rates),
+                "traitgram": _entry("Ancestors through time", traitgram, data, values, rates),
+            }
+        case BoundedFit():
+            return {"density": _entry("Density over time", density_through_time, result)}
+        case GaussianFit():
+            return {"spread": _entry("The expected spread", expected_spread, result)}
+        case LambdaPath():
+            return {
+                "evidence": _entry("Evidence for each λ", smoothing.evidence_curve, result),
+                "rates": _entry("Tip rates against λ", smoothing.rates_by_lambda, result),
+                "agreement": _entry("Agreement between λ values", smoothing.agreement_map, result),
+            }
+        case CrossValidation():
+            return {"scores": _entry("Cross-validation of λ", smoothing.held_out_curve, result)}
+        case RateIntervals(data=data, fit=fit, distinct=distinct):
+            greyed = "The tree, grey where a rate cannot be told from the background"
+            return {
+                "intervals": _entry(
+                    "Branch rates with 95% intervals", uncertainty.branch_intervals, result
+                ),
+                "tree": _entry(greyed, rate_tree, data, fit.node_log_rates, distinct=distinct),
+            }
+        case CladeRate():
+            return {"ratio": _entry("A clade's rate against λ", smoothing.clade_by_lambda, result)}
+        case BootstrapTest():
+            return {
+                "null": _entry("The data among simulations", uncertainty.null_histogram, result)
+            }
+        case ModelComparison(tests=tests, bounded=bounded):
+            return {
+                null: _entry(f"The bounds against {null.upper()}", uncertainty.null_histogram, test)
+                for null, test in tests.items()
+            } or _entries(bounded)
+        case BoundedProfiles(profiles=profiles):
+            return {
+                name: _entry(
+                    f"Profile of the {LABELS[name]}", uncertainty.profile_curve, result, name
+                )
+                for name in profiles
+            }
+        case GridConvergence():
+            return {"grid": _entry("Log-likelihood by grid size", uncertainty.grid_curve, result)}
+        case ManyFits():
+            rates = _entry("Tip rates across trees", many.tip_rates_across_trees, result)
+            tests = _entry("Verdicts across trees and traits", many.p_values, result)
+            offered = (
+                ("tip_rates", rates, len(result.tip_rates)),
+                ("verdicts", tests, result.replicates),
+            )
+            return {kind: entry for kind, entry, has_data in offered if has_data}
+    return {}

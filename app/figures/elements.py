@@ -44,6 +44,6 @@ def _element(layer: Layer) -> hv.Element:
         return hv.Image(np.flipud(columns["image"]), bounds=bounds)
     if layer.kind == "area":
         outline = np.column_stack([columns["x"], columns["y"]])
-        return hv.Polygons([outline] if len(outline) else [])
+        return hv.Polygons([outline if len(outline) else np.zeros((3, 2))])
     element, keys = _ELEMENTS[layer.kind]
     return element(dict(columns), keys, [name for name in columns if name not in keys])

@@ -4,7 +4,7 @@ import io
 from typing import Any
 
 import holoviews as hv
-import holoviews.plotting.mpl  # noqa: F401  (registers the back end)
+import holoviews.plotting.mpl
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -33,7 +33,9 @@ _SETTINGS: Any = {
 }
 
 
-def render(result: Result, kind: str | None = None, format: str = "svg", **options: Any) -> bytes:
+def render(
+    result: Result, kind: str | None = None, format: str = "svg", dpi: int = 300, **options: Any
+) -> bytes:
     """One of a result's figures as the contents of an SVG, PDF or PNG file."""
     if format not in FORMATS:
         raise InputError(f'Figures are saved as {", ".join(FORMATS)}, not as "{format}".')
@@ -47,7 +49,7 @@ def render(result: Result, kind: str | None = None, format: str = "svg", **optio
         if figure.colours and figure.colour_bar:
             _add_colour_bar(page, figure.colours, figure.frame)
         file = io.BytesIO()
-        page.savefig(file, format=format, dpi=300, bbox_inches="tight", facecolor="white")
+        page.savefig(file, format=format, dpi=dpi, bbox_inches="tight", facecolor="white")
     return file.getvalue()
 
 
@@ -66,7 +68,11 @@ def _style(layer: Layer) -> dict[str, Any]:
         return paint | faded | {"linewidth": size, "linestyle": "--" if layer.dashed else "-"}
     if layer.kind == "points":
         return paint | {"s": size**2, "linewidth": 0}
-    return paint | {"linewidth": 0}
+    return (
+        {"facecolor": colour, "alpha": layer.alpha, "linewidth": 0}
+        if not is_scaled(layer)
+        else paint | {"linewidth": 0}
+    )
 
 
 def _dress(axes: Axes, figure: Figure) -> None:

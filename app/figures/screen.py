@@ -3,7 +3,7 @@
 from typing import Any
 
 import holoviews as hv
-import holoviews.plotting.bokeh  # noqa: F401  (registers the back end)
+import holoviews.plotting.bokeh
 import numpy as np
 from bokeh import models
 
@@ -37,7 +37,7 @@ def source_columns(layer: Layer) -> dict[str, Any]:
     """A layer's columns as its Bokeh source holds them."""
     columns = {name: _compact(name, column) for name, column in layer.columns.items()}
     if layer.kind == "area":
-        return {"xs": [columns["x"]], "ys": [columns["y"]]}
+        return {"xs": [[[columns["x"]]]], "ys": [[[columns["y"]]]]}  # one shape, part and ring
     if layer.kind == "boxes":
         sides = {"x0": "left", "x1": "right", "y0": "bottom", "y1": "top"}
         return {sides.get(name, name): column for name, column in columns.items()}
@@ -65,7 +65,7 @@ def _style(layer: Layer) -> dict[str, Any]:
             "text_color": colour,
             "text_alpha": layer.alpha,
             "text_align": layer.align,
-            "text_font": _FONT,
+            "text_font": {"value": _FONT},
             "text_font_size": f"{layer.size:g}px",
         }
     if layer.kind in ("line", "segments"):
@@ -84,12 +84,10 @@ def _furnish(plot: models.Plot, figure: Figure) -> None:
     plot.update(toolbar_location="above", toolbar_inner=True, outline_line_alpha=0)
     plot.update(x_range=models.Range1d(*figure.x.limits), y_range=models.Range1d(*figure.y.limits))
     plot.title.update(text_font=_FONT, text_font_size="13px")
-    plot.axis.update(
-        axis_label_text_font=_FONT,
-        axis_label_text_font_style="normal",
-        major_label_text_font=_FONT,
-        minor_tick_line_alpha=0,
-    )
+    for axis in plot.axis:
+        axis.update(axis_label_text_font=_FONT, axis_label_text_font_style="normal")
+        axis.update(major_label_text_font=_FONT, minor_tick_line_alpha=0)
+        axis.update(axis_label_standoff=2, major_label_standoff=3)
     for renderer, (name, layer) in zip(plot.renderers, figure.layers.items(), strict=True):
         renderer.update(name=name, selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
         renderer.data_source.data = source_columns(layer)

@@ -26,4 +26,5 @@ def _ramp(*stops: str) -> tuple[str, ...]:
 # Lightness rises all the way, along the blue-yellow axis that red-green colour blindness spares,
 # and it stays clear of both black and white.
 RATE_PALETTE = _ramp("#1f5ad6", "#7560d6", "#c4549b", "#ee7455", "#f5b316")
-DENSITY_PALETTE = _ramp(TEAL + "00", TEAL + "8c", TEAL + "d9", TEAL + "ff")
+DENSITY_PALETTE = _ramp(TEAL + "00", TEAL + "58", TEAL + "e0")
+BLUE_PALETTE = _ramp(BLUE + "00", BLUE + "48", BLUE + "ff")

@@ -11,10 +11,12 @@ from traitscope.app.models.job import Job
 from traitscope.app.models.live import Live
 from traitscope.app.models.sources import Source
 from traitscope.data.dataset import Dataset
+from traitscope.inference.clades import CladeRate
 from traitscope.inference.comparison import compare_models
 from traitscope.inference.path import lambda_path
 from traitscope.inference.rate_intervals import RateIntervals, rate_intervals
 from traitscope.inference.rate_test import rate_variation_test
+from traitscope.multirate.result import MultirateFit
 
 Kept = TypeVar("Kept", bound=Live)
 
@@ -31,8 +33,8 @@ class Analysis(param.Parameterized):
         The two models.
     path, rate_test, comparison
         Jobs for `lambda_path`, `rate_variation_test` and `compare_models`.
-    intervals
-        `rate_intervals` at the current λ, while something needs them.
+    intervals, clade
+        `rate_intervals` at the current λ while something needs them, and the chosen clade's rate.
     """
 
     source = param.ClassSelector(class_=Source)
@@ -53,6 +55,8 @@ class Analysis(param.Parameterized):
         self.comparison = self.job(compare_models, self.bound_inputs, active=False)
         wanted = {"grey": self.focus.param.grey, "selected": self.focus.param.selected}
         self.intervals = self.live(_intervals, {"fit": self.multirate.param.result, **wanted})
+        results = {"intervals": self.intervals.param.result, "fit": self.multirate.param.result}
+        self.clade = self.live(_clade, {**results, "node": self.focus.param.selected})
 
     @property
     def rate_inputs(self) -> dict[str, Any]:
@@ -112,7 +116,18 @@ class Analysis(param.Parameterized):
 
 
 def _intervals(fit: Any, grey: bool, selected: int | None) -> RateIntervals | None:
-    if fit is None or not (grey or selected is not None):
+    return intervals_of(fit) if grey or selected is not None else None
+
+
+def _clade(intervals: RateIntervals | None, fit: Any, node: int | None) -> CladeRate | None:
+    if intervals is None or fit is None or intervals.data is not fit.data or not node:
+        return None
+    return intervals.clade(node)
+
+
+def intervals_of(fit: MultirateFit | None) -> RateIntervals | None:
+    """The intervals that go with a fit: averaged over λ if that was chosen from the data."""
+    if fit is None:
         return None
     se = None if fit.fitted_se is None else "fit"
     return rate_intervals(fit.data, "auto" if fit.lam_chosen else fit.lam, ties=fit.ties, se=se)

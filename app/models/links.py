@@ -116,9 +116,9 @@ def _set(owner: param.Parameterized, name: str, text: str) -> None:
 def _set_model(analysis: Analysis, name: str, text: str) -> None:
     """Check the setting first: a model keeps a bad one, and would have no fit to show."""
     value, data = _value(text), analysis.data
-    if name == "lam":
-        check_lambda(value, data.tree.height)
-    elif name == "grid":
+    if name == "lam" and value != "auto" and not (type(value) in (int, float) and value > 0):
+        raise InputError('Use a number above 0, "inf" or "auto".')
+    if name == "grid":
         read_grid(value, data.tree.n_tips)
     elif name in ("lower", "upper"):
         bounds = {"lower": analysis.bounded.lower, "upper": analysis.bounded.upper, name: value}

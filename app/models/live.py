@@ -60,6 +60,11 @@ class Live(param.Parameterized):
         """Whether `result` or `error` belongs to the current inputs."""
         return not (self._stale or self._running)
 
+    def watch_result(self, show: Callable[[Any], Any]) -> None:
+        """Call `show` with the result, now and whenever it changes."""
+        self.param.watch(lambda event: show(event.new), "result")
+        show(self.result)
+
     def close(self) -> None:
         """Stop following the inputs."""
         self.active = False
@@ -75,9 +80,8 @@ class Live(param.Parameterized):
 
     def _is_current(self, result: Any) -> bool:
         """A result may outlive its settings until the next one comes, but not its data."""
-        if isinstance(result, Result) and "data" in self._inputs:
-            return result.data is _value(self._inputs["data"])
-        return True
+        given = _value(self._inputs.get("data"))
+        return given is None or not isinstance(result, Result) or result.data is given
 
     def _catch_up(self) -> None:
         if self._running or not (self._stale and self.active):

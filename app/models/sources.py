@@ -3,9 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
+
+import pandas as pd
 
 from traitscope.data.dataset import Dataset
 from traitscope.data.examples import EXAMPLES, example
+from traitscope.errors import InputError
+from traitscope.inference.many import analyse_many
+from traitscope.inference.many_result import ManyFits
+
+MOST_FITS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,16 +26,33 @@ class Source:
         Gives the data set for one of `traits`.
     link
         The key and value that name it in a link. A user's own data have none.
+    trees, analyse_files
+        For a user's files: how many trees they hold, and `analyse_many` on them.
     """
 
     title: str
     traits: tuple[str, ...]
     load: Callable[[str], Dataset]
     link: tuple[str, str] | None = None
+    trees: int = 1
+    analyse_files: Callable[..., ManyFits] | None = None
 
     @property
     def is_example(self) -> bool:
         return self.link is not None and self.link[0] == "example"
+
+    def analyse_many(self, traits: tuple[str, ...], trees: int, **options: Any) -> ManyFits:
+        """Fit these traits on at most so many trees."""
+        if (fits := len(traits) * min(trees, self.trees)) > MOST_FITS:
+            raise InputError(
+                f"That is {fits:,} fits. The dashboard runs up to {MOST_FITS:,} at a time; "
+                "`traitscope many` has no limit."
+            )
+        if self.analyse_files:
+            return self.analyse_files(list(traits), max_trees=trees, **options)
+        sets = [self.load(trait) for trait in traits]
+        table = pd.DataFrame({data.trait: data.values for data in sets}, sets[0].tree.tip_names)
+        return analyse_many([sets[0].tree], table, rooted=True, **options)
 
 
 def given(data: Dataset, title: str = "Your data", link: tuple[str, str] | None = None) -> Source:

@@ -13,6 +13,7 @@ from traitscope.data.loading import load, trait_columns
 from traitscope.data.table_reader import read_table
 from traitscope.data.tree_reader import read_trees
 from traitscope.errors import InputError
+from traitscope.inference.many import analyse_many
 
 TRANSFORMS = ("none", "log", "logit")
 
@@ -79,7 +80,10 @@ class Upload(Live):
             if trait is None:
                 return reading
             choices |= {"log": transform == "log", "logit": transform == "logit"}
-            source = Source("Your data", traits, partial(load, trees, rows, **choices))
+            one = partial(load, trees, rows, **choices)
+            del choices["tree_index"]
+            many = partial(analyse_many, trees, rows, **choices)
+            source = Source("Your data", traits, one, trees=len(trees), analyse_files=many)
             return replace(reading, source=source, data=source.load(trait))
         except InputError as error:
             return replace(reading, problem=str(error))

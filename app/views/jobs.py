@@ -8,6 +8,7 @@ import panel as pn
 from traitscope.app.models.job import Job
 from traitscope.app.views.layout import button, line, stack
 from traitscope.app.views.text import Text
+from traitscope.app.views.updates import together
 
 
 class JobView(pn.viewable.Viewer):
@@ -51,7 +52,7 @@ class JobView(pn.viewable.Viewer):
             words, tone = f"{self._subject}: {job.error}", "verdict"
         else:
             words, tone = self._describe(job.result)
-        with pn.io.hold():
+        with together():
             self._words.param.update(value=words, tone=tone, progress=share)
             self._button.label = "Cancel" if job.state == "running" else "Run"
             self._button.visible = job.state != "done"

@@ -11,6 +11,7 @@ from traitscope.app.models.fits import MultirateModel
 from traitscope.app.models.live import Live
 from traitscope.app.views.layout import CONTROL, button, line, stack
 from traitscope.app.views.text import Text
+from traitscope.app.views.updates import together
 from traitscope.multirate.words import describe_lambda
 
 # The slider runs over log₁₀(λ/H), and its last stretch stands for ∞.
@@ -85,7 +86,7 @@ class LambdaControl(pn.viewable.Viewer):
         lam = fit.lam if automatic and fit and fit.lam_chosen else setting
         self._showing = True
         try:
-            with pn.io.hold():
+            with together():
                 self._choose.variant = "contained" if automatic else "outlined"
                 if isinstance(lam, int | float) and lam > 0:
                     self._move_slider(lam)

@@ -7,17 +7,21 @@ import panel_material_ui as pmui
 
 CONTROL = {"size": "small", "margin": 0, "sizing_mode": "stretch_width"}
 """Options for a widget that fills its line."""
+BUTTON = {
+    "size": "small",
+    "margin": 0,
+    "variant": "outlined",
+    "align": "center",
+    "sx": {"textTransform": "none", "textWrap": "nowrap"},
+}
 
 
 def button(label: str, **params: Any) -> pmui.Button:
-    look = {"textTransform": "none", "textWrap": "nowrap"}
-    defaults = {"size": "small", "margin": 0, "variant": "outlined", "align": "center", "sx": look}
-    return pmui.Button(label=label, **(defaults | params))
+    return pmui.Button(label=label, **(BUTTON | params))
 
 
 def switch(label: str, **params: Any) -> pmui.Switch:
-    look = {"& .MuiTypography-root": {"fontSize": 14}}
-    return pmui.Switch(label=label, **({"size": "small", "margin": 0, "sx": look} | params))
+    return pmui.Switch(label=label, **({"size": "small", "margin": 0} | params))
 
 
 def stack(*objects: Any, gap: int = 6, **params: Any) -> pn.Column:

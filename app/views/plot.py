@@ -1,6 +1,7 @@
 """A figure that is rendered once, and from then on is sent only what changed."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,12 +10,16 @@ import numpy as np
 import panel as pn
 import param
 from bokeh import events, models
+from bokeh.core.property.descriptors import UnsetValueError
 
 from traitscope.app.figures import detail, screen, style
 from traitscope.app.figures.detail import Window
 from traitscope.app.figures.elements import BUILDING
 from traitscope.app.figures.spec import Figure, Limits
 from traitscope.app.models.live import Live
+from traitscope.app.views.updates import together
+
+_MOST_PIXELS = 2000
 
 # Tells the server which node is under the pointer, only when that changes.
 _REPORT_HOVER = """
@@ -132,10 +137,10 @@ class LivePlot(pn.viewable.Viewer):
         self.hovered = int(new[0]) if new[0] >= 0 else None
 
     def _on_resize(self, attribute: str, old: Any, new: Any) -> None:
-        sides = self._plot.properties_with_values(include_undefined=True)
-        size = sides["inner_width"], sides["inner_height"]
-        if all(isinstance(side, int) and side > 0 for side in size):
-            self.size = tuple(min(side, 2000) for side in size)
+        with suppress(UnsetValueError):  # The two sides arrive one after the other.
+            width, height = self._plot.inner_width, self._plot.inner_height
+            if width > 0 and height > 0:
+                self.size = min(width, _MOST_PIXELS), min(height, _MOST_PIXELS)
 
     def _on_zoom(self, event: events.RangesUpdate) -> None:
         if event.x0 < event.x1 and event.y0 < event.y1:
@@ -153,7 +158,7 @@ class LivePlot(pn.viewable.Viewer):
     def look_at(self, limits: tuple[Limits, Limits] | None) -> None:
         """Zoom to (x limits, y limits), or with None back out to the whole figure."""
         if self._home:
-            with pn.io.hold(self._plot.document):
+            with together():
                 self._set_ranges(limits or self._home)
             self.zoom = limits
 
@@ -165,10 +170,14 @@ class LivePlot(pn.viewable.Viewer):
         return self._plot.x_range, self._plot.y_range
 
     def _paint(self, *_: Any) -> None:
+        # Until the page has loaded, only a scheduled callback may change its Bokeh models.
+        pn.state.execute(self._paint_now, schedule=not pn.state.loaded)
+
+    def _paint_now(self) -> None:
         frame = self._frames.result
         if self._plot is None:
             return
-        with pn.io.hold(self._plot.document):
+        with together():
             self._pane.styles = {"visibility": "visible" if frame else "hidden"}
             if frame:
                 self._push(frame)
@@ -225,6 +234,6 @@ def _update_source(source: Any, columns: dict[str, Any]) -> None:
 def _same(old: Any, new: Any) -> bool:
     if old is None or len(old) != len(new):
         return False
-    if isinstance(new, list) and not (new and isinstance(new[0], np.ndarray)):
+    if len(new) and isinstance(new[0], str):
         return bool(old == new)
     return np.array_equal(old, new, equal_nan=True)

@@ -11,7 +11,7 @@ from traitscope.app.views.layout import CONTROL, button, line, stack
 from traitscope.app.views.text import Text
 
 
-class _Search(pmui.AutocompleteInput):
+class SpeciesSearch(pmui.AutocompleteInput):
     """Asks the server for a few matches, so that a big tree's names are not all sent."""
 
     def _filter_options(self, query: str, *args: Any, **kwargs: Any) -> list[str]:
@@ -25,7 +25,7 @@ class SpeciesControl(pn.viewable.Viewer):
     def __init__(self, analysis: Analysis, zoom: Callable[[], None]) -> None:
         super().__init__()
         self._analysis, self._zoom = analysis, zoom
-        self._search = _Search(
+        self._search = SpeciesSearch(
             label="Find a species", lazy_search=True, min_characters=1, **CONTROL
         )
         self._search.param.update(case_sensitive=False, search_strategy="includes")
@@ -62,18 +62,8 @@ class SpeciesControl(pn.viewable.Viewer):
 
 def clade_text(analysis: Analysis) -> Text:
     """The chosen tip or clade's rate against the rest of the tree, as λ moves."""
-    inputs = {"intervals": analysis.intervals.param.result, "node": analysis.focus.param.selected}
-    words = analysis.live(_describe, inputs)
     text = Text(tone="verdict", css_classes=["clade"])
-
-    def show(*_: Any) -> None:
-        text.value = words.error or words.result or ""
-        text.visible = bool(text.value)
-
-    words.param.watch(show, ["result", "error"])
-    show()
+    analysis.clade.watch_result(
+        lambda clade: text.param.update(value=clade.summary() if clade else "")
+    )
     return text
-
-
-def _describe(intervals: Any, node: int | None) -> str:
-    return "" if intervals is None or node is None else intervals.clade(node).summary()

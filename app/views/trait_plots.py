@@ -1,5 +1,6 @@
 """The three views of the first screen. Given one `Focus`, they mark the same lineage."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -70,8 +71,12 @@ class TraitgramView(_TraitPlot):
         intervals: Live | None = None,
         **options: Any,
     ) -> None:
+        bar = focus is None  # Beside the tree, the tree's colour bar serves both.
         focus = focus or Focus()
-        inputs = _greying(focus, intervals) | {"bounded": bounded and bounded.param.result}
+        inputs = _greying(focus, intervals) | {
+            "bounded": bounded and bounded.param.result,
+            "bar": bar,
+        }
         options = {"name": "traitgram", "wheel": "both", "min_height": 200} | options
         super().__init__(_draw_traitgram, model, focus, inputs, **options)
 
@@ -89,8 +94,13 @@ class DensityView(_TraitPlot):
         slider = InstantSlider(start=0, end=1, step=0.005, value=focus.time, sx=slider_look())
         slider.param.update(css_classes=["time-slider"], color="warning", height=28)
         slider.link(focus, value="time", bidirectional=True)
-        words = Text("Time of the orange slice", "caption", sizing_mode="fixed", align="center")
-        self._layout = cell(super().__panel__(), line(words, slider, margin=(0, 70, 0, 8)), gap=0)
+        words = Text(
+            "Darker is likelier. Time of the orange slice:",
+            "caption",
+            sizing_mode=None,
+            align="center",
+        )
+        self._layout = cell(super().__panel__(), line(words, slider, margin=(0, 8)), gap=0)
 
     def __panel__(self) -> pn.Column:
         return self._layout
@@ -105,7 +115,7 @@ class DensityView(_TraitPlot):
         title = f"Density over time: {kind.lower()} BM spreading from the fitted root"
         if selected is not None:
             title = f"Density on the way to {tree.node_names[selected]}, given the data"
-        return density_through_time(
+        figure = density_through_time(
             fit,
             lineage=selected,
             time=time * tree.height,
@@ -113,6 +123,7 @@ class DensityView(_TraitPlot):
             heat=self._heat(fit, selected),
             title=title,
         )
+        return replace(figure, colour_bar=False)
 
 
 def _greying(focus: Focus, intervals: Live | None) -> dict[str, Any]:
@@ -138,11 +149,11 @@ def _draw_tree(fit: MultirateFit | None, **state: Any) -> Figure | None:
 
 
 def _draw_traitgram(
-    fit: MultirateFit | None, bounded: BoundedFit | None, **state: Any
+    fit: MultirateFit | None, bounded: BoundedFit | None, bar: bool, **state: Any
 ) -> Figure | None:
     if fit is None:
         return None
-    return traitgram(
+    figure = traitgram(
         fit.data,
         fit.node_values,
         fit.node_log_rates,
@@ -150,3 +161,4 @@ def _draw_traitgram(
         title="Traitgram: ancestors under variable rates",
         **_painting(fit, **state),
     )
+    return replace(figure, colour_bar=bar)

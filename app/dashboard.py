@@ -1,0 +1,217 @@
+"""The dashboard: the pages, the controls beside them, and the link that restores the view."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import panel as pn
+import panel_material_ui as pmui
+import param
+
+from traitscope.app.figures import style
+from traitscope.app.learn import LearnPage, LearnSettings, simulated
+from traitscope.app.models.analysis import Analysis
+from traitscope.app.models.links import read_link, write_link
+from traitscope.app.models.sources import EXAMPLE_SOURCES, Source, given
+from traitscope.app.pages.bounds import BoundsPage
+from traitscope.app.pages.download import DownloadPage
+from traitscope.app.pages.explore import ExplorePage
+from traitscope.app.pages.many import ManyPage
+from traitscope.app.pages.page import Page
+from traitscope.app.pages.sensitivity import SensitivityPage
+from traitscope.app.pages.upload import UploadPage
+from traitscope.app.views.address import AddressBar
+from traitscope.app.views.layout import button, cell, line
+from traitscope.app.views.sidebar import sidebar
+from traitscope.app.views.text import Text
+from traitscope.app.views.updates import together
+from traitscope.data.dataset import Dataset
+from traitscope.errors import InputError
+
+_TITLES = {
+    "explore": "Explore",
+    "lambda": "λ sensitivity",
+    "bounds": "Bounds",
+    "data": "Your data",
+    "many": "Many fits",
+    "download": "Download",
+    "learn": "Learn",
+}
+_THEME = {
+    mode: {"palette": {"primary": {"main": colour}}, "typography": {"body1": {"fontSize": 14}}}
+    for mode, colour in (("light", "#2559c7"), ("dark", "#82aaff"))
+}
+_LOOK = {
+    "& .MuiToolbar-root": {"minHeight": "48px", "height": 48},
+    "& .header": {"background": "#1c2540", "color": "#fff", "boxShadow": "none"},
+    "& .title": {"fontSize": 20, "fontWeight": 500, "mr": 2},
+    "& .logo": {"height": "28px !important", "mr": -1},
+}
+_TABS = {
+    "& .MuiTab-root": {"color": "#ffffffc0", "textTransform": "none", "fontSize": 15, "px": 1.5},
+    "& .MuiTab-root.Mui-selected": {"color": "#fff"},
+    "& .MuiTabs-indicator": {"background": style.ORANGE, "height": 3},
+}
+_LOGO = Path(__file__).with_name("logo.svg")
+
+
+class Dashboard(pn.viewable.Viewer):
+    """The whole dashboard. It shows itself in a notebook; under `panel serve`, call `servable`.
+
+    Parameters
+    ----------
+    data
+        The data to open with. By default, the anoles.
+
+    Attributes
+    ----------
+    multirate, bounded
+        The models behind the controls. Setting them moves the controls, and `result` is the fit.
+    """
+
+    page = param.Selector(objects=list(_TITLES), doc="The page on show.")
+    theme = param.Selector(objects=["default", "dark"])
+
+    def __init__(self, data: Dataset | None = None, **params: Any) -> None:
+        if not isinstance(data, Dataset | None):
+            raise InputError("Give the dashboard data from `load`, `example` or `simulate`.")
+        super().__init__(**params)
+        self.analysis = Analysis(_source_of(data), background=True)
+        self.multirate, self.bounded = self.analysis.multirate, self.analysis.bounded
+        self._learning = LearnSettings()
+        self._pages: dict[str, Any] = {}
+        self._view: Any = None
+
+    def __panel__(self) -> pmui.Page:
+        if self._view is None:
+            self._view = self._build()
+        return self._view
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
+        if not pn.extension._loaded:
+            pn.extension(inline=True)
+        return super()._repr_mimebundle_(include, exclude)
+
+    def close(self) -> None:
+        """Cancel all work."""
+        self.analysis.close()
+        if "learn" in self._pages:
+            self._pages["learn"].close()
+
+    def _build(self) -> pmui.Page:
+        served = pn.state.curdoc is not None and pn.state.curdoc.session_context is not None
+        extras = self._follow_address() if served else []
+        self._sidebar = sidebar(self.analysis, self._zoom)
+        self._content = cell()
+        body = line(self._sidebar, self._content, gap=0, sizing_mode="stretch_both")
+        body.styles |= {"min-height": "0"}
+        tabs = pmui.TabMenu(items=list(_TITLES.values()), sx=_TABS, margin=0, variant="scrollable")
+        view = pmui.Page(
+            title="traitscope",
+            logo=str(_LOGO),
+            favicon=str(_LOGO),
+            site_url="",
+            header=[tabs],
+            main=[cell(*extras, body, gap=0)],
+            busy_indicator=None,
+            dark_theme=self.theme == "dark",
+            theme_config=_THEME,
+            sx=_LOOK,
+            **({} if served else {"height": 800, "sizing_mode": "stretch_width"}),
+        )
+
+        def turn(*_: Any) -> None:
+            tabs.active = list(_TITLES).index(self.page)
+            self._turn_page()
+
+        def recolour(*_: Any) -> None:
+            view.dark_theme = self.analysis.focus.dark = self.theme == "dark"
+
+        tabs.param.watch(lambda event: self.param.update(page=list(_TITLES)[event.new]), "active")
+        view.param.watch(
+            lambda event: self.param.update(theme="dark" if event.new else "default"), "dark_theme"
+        )
+        self.param.watch(turn, "page")
+        self.param.watch(recolour, "theme")
+        recolour()
+        turn()
+        pn.state.onload(self.analysis.begin)
+        if served:
+            pn.state.on_session_destroyed(lambda _: self.close())
+        return view
+
+    def _follow_address(self) -> list[Any]:
+        """Restore the view that the link asks for, and keep the link up to date from then on."""
+        analysis, learning = self.analysis, self._learning
+        own = (self, ["page", "theme"])
+        lesson = (learning, [name for name in learning.param if name != "name"])
+        problems = read_link(pn.state.location.search, analysis, _simulation, own, lesson)
+        address = AddressBar(margin=0, height=0)
+
+        def write(*_: Any) -> None:
+            address.query = write_link(analysis, own, lesson)
+
+        for owner, names in (
+            own,
+            lesson,
+            (analysis, ["data"]),
+            (analysis.focus, ["selected"]),
+            *((model, list(model.settings)) for model in (self.multirate, self.bounded)),
+        ):
+            owner.param.watch(write, names)
+        write()
+        if not problems:
+            return [address]
+        dismiss = button("Dismiss", variant="text")
+        notice = line(Text("\n".join(problems), "error"), dismiss, margin=(6, 12))
+        dismiss.on_click(lambda _: notice.param.update(visible=False))
+        return [address, notice]
+
+    def _turn_page(self) -> None:
+        if self.page not in self._pages:
+            self._pages[self.page] = self._make_page(self.page)
+        page = self._pages[self.page]
+        with together():
+            self._sidebar.visible = getattr(page, "has_sidebar", False)
+            self._content.objects = [page]
+        for other in self._pages.values():
+            if isinstance(other, Page):
+                other.active = other is page
+
+    def _make_page(self, name: str) -> Any:
+        analysis = self.analysis
+        if name == "learn":
+            return LearnPage(self._learning, self._open_simulation, analysis.focus.param.dark)
+        if name == "data":
+            return UploadPage(analysis, lambda: self.param.update(page="explore"))
+        pages: dict[str, Callable[[Analysis], Page]] = {
+            "explore": ExplorePage,
+            "lambda": SensitivityPage,
+            "bounds": BoundsPage,
+            "many": ManyPage,
+            "download": DownloadPage,
+        }
+        return pages[name](analysis)
+
+    def _open_simulation(self, spec: str) -> None:
+        source = _simulation(spec)
+        self.analysis.open(source, source.traits[0], source.load(source.traits[0]))
+        self.page = "explore"
+
+    def _zoom(self) -> None:
+        if self.page == "explore":
+            self._pages["explore"].tree.zoom_to_selected()
+
+
+def _simulation(spec: str) -> Source:
+    return given(simulated(spec), "Simulation", ("sim", spec))
+
+
+def _source_of(data: Dataset | None) -> Source:
+    if data is None:
+        return EXAMPLE_SOURCES["anoles"]
+    if data.credit:
+        for source in EXAMPLE_SOURCES.values():
+            if source.load(source.traits[0]) is data:
+                return source
+    return given(data)

@@ -1,0 +1,146 @@
+"""How sure an estimate or a finding is: intervals, profiles, and what chance gives."""
+
+import numpy as np
+
+from traitscope.app.figures import style
+from traitscope.app.figures.scales import rate_label
+from traitscope.app.figures.spec import Axis, Figure, Layer, log_axis, padded, spans, xy
+from traitscope.app.figures.tree import node_names
+from traitscope.arrays import Flags, Floats
+from traitscope.inference.bootstrap import BootstrapTest, describe_p
+from traitscope.inference.profiles import LABELS, BoundedProfiles, GridConvergence
+from traitscope.inference.rate_intervals import RateIntervals
+
+_MOST_INTERVALS = 600
+
+
+def ranked_intervals(
+    names: np.ndarray,
+    estimates: tuple[Floats, Floats, Floats],
+    *,
+    labels: tuple[str, str],
+    level: float,
+    stressed: Flags,
+    title: str,
+) -> Figure:
+    """Rates with their lower and upper ends, from slowest to fastest; of many, an even sample."""
+    rank = np.unique(np.linspace(0, len(names) - 1, _MOST_INTERVALS).round().astype(int))
+    shown = np.argsort(estimates[0], kind="stable")[rank]
+    rate, low, high = (np.log10(np.clip(values[shown], 1e-300, 1e300)) for values in estimates)
+    words = np.array(
+        ["{:.3g} ({:.3g} to {:.3g})".format(*(values[i] for values in estimates)) for i in shown]
+    )
+    x = Axis(labels[0], padded([1, len(names)], 0.02))
+    ends = np.clip([*low, *high], rate.min() - 2, rate.max() + 2)
+    y = log_axis(labels[1], padded([*ends, rate.mean() - 0.5, rate.mean() + 0.5]), most=5)
+    bold, width = stressed[shown], 2 if len(shown) < 170 else 1
+    tooltip = (("Name", "label"), ("Rate", "words"))
+    layers = {
+        "intervals": Layer(
+            "segments", spans(rank + 1, low, rank + 1, high), style.MUTED, width, 0.5
+        ),
+        "stressed": Layer(
+            "segments",
+            spans(rank[bold] + 1, low[bold], rank[bold] + 1, high[bold]),
+            style.ORANGE,
+            width,
+        ),
+        "level": Layer(
+            "segments",
+            spans(*np.ravel([x.limits, [np.log10(level)] * 2], "F")),
+            size=1,
+            dashed=True,
+        ),
+        "rates": Layer(
+            "points",
+            xy(rank + 1, rate, label=names[shown], words=words),
+            style.BLUE,
+            4,
+            tooltip=tooltip,
+        ),
+    }
+    return Figure(layers, x, y, title)
+
+
+def branch_intervals(intervals: RateIntervals, title: str = "") -> Figure:
+    """Every branch's rate and 95% interval; in orange, those told from the dashed background."""
+    data = intervals.data
+    rates = intervals.fit.branch_rates, intervals.branch_lower, intervals.branch_upper
+    return ranked_intervals(
+        node_names(data.tree)[1:],
+        (rates[0][1:], rates[1][1:], rates[2][1:]),
+        labels=("Branches, from slowest to fastest", rate_label(data)),
+        level=intervals.background,
+        stressed=intervals.distinct[1:],
+        title=title,
+    )
+
+
+def null_histogram(test: BootstrapTest, title: str = "") -> Figure:
+    """The statistic in data simulated under the null, and in the real data."""
+    simulated = test.null_statistics[np.isfinite(test.null_statistics)]
+    low, high = padded([*simulated, test.statistic, 0.0], 0.02)
+    counts, edges = np.histogram(simulated, 32, (low, high))
+    top = 1.3 * max(counts.max(), 1)
+    words = np.array([f" the data: {describe_p(test.p_value, test.replicates)} "])
+    on_left = test.statistic < (low + high) / 2
+    layers = {
+        "simulated": Layer(
+            "boxes", spans(edges[:-1], 0, edges[1:], counts), style.MUTED, alpha=0.7
+        ),
+        "observed": Layer(
+            "segments", spans(test.statistic, 0, test.statistic, top), style.ORANGE, 3
+        ),
+    }
+    for align, used in (("left", on_left), ("right", not on_left)):
+        label = xy(test.statistic, 0.92 * top, text=words[: int(used)])
+        layers[align] = Layer("labels", label, size=12, align=align)  # type: ignore[arg-type]
+    x = Axis("Gain in fit over the null model", padded([low, high], 0.02))
+    return Figure(layers, x, Axis("Simulated data sets", (0.0, top)), title, frame=(400, 240))
+
+
+def profile_curve(profiles: BoundedProfiles, name: str, title: str = "") -> Figure:
+    """One parameter's profile likelihood, with its 95% interval shaded."""
+    profile, label = profiles.profiles[name], LABELS[name]
+    label = label[0].upper() + label[1:]
+    best = max(profile.log_likelihood.max(), profiles.fit.log_likelihood)
+    drop = best - profile.threshold
+    y = Axis("Log-likelihood, less the best", (-2.2 * drop, 0.25 * drop))
+    with np.errstate(divide="ignore"):
+        place = np.log10 if name == "sigma2" else np.asarray
+        values = place(profile.values)
+        estimate, low, high = place([profile.estimate, profile.low, profile.high])
+    near = np.flatnonzero(profile.log_likelihood - best > y.limits[0])
+    limits = padded(
+        [*values[max(near.min(initial=len(values)) - 1, 0) : near.max(initial=0) + 2], estimate]
+    )
+    x = log_axis(label, limits, most=4) if name == "sigma2" else Axis(label, limits)
+    low, high = np.clip([low, high], *limits)
+    curve = xy(values, np.maximum(profile.log_likelihood - best, -10 * drop))
+    layers = {
+        "interval": Layer(
+            "boxes", spans(low, y.limits[0], high, y.limits[1]), style.TEAL, alpha=0.16
+        ),
+        "level": Layer(
+            "segments", spans(limits[0], -drop, limits[1], -drop), style.MUTED, 1, dashed=True
+        ),
+        "curve": Layer("line", curve, style.TEAL, 2),
+        "estimate": Layer("points", xy(estimate, 0), style.TEAL, 8),
+    }
+    return Figure(layers, x, y, title, frame=(320, 220))
+
+
+def grid_curve(convergence: GridConvergence, title: str = "") -> Figure:
+    """The log-likelihood on each grid, with the fit's own in orange."""
+    grids, values = convergence.grids, convergence.log_likelihood
+    x, gap = np.log2(grids), values - values[-1]
+    own = grids == convergence.fit.grid
+    reach = max(1.2 * np.abs(gap).max(), 1e-3)  # Smaller differences do not matter, nor show.
+    ticks = tuple((float(at), str(grid)) for at, grid in zip(x, grids, strict=True) if at % 1 == 0)
+    layers = {
+        "curve": Layer("line", xy(x, gap), style.TEAL, 2),
+        "grids": Layer("points", xy(x, gap), style.TEAL, 6),
+        "used": Layer("points", xy(x[own], gap[own]), style.ORANGE, 10),
+    }
+    y = Axis("Log-likelihood, less the finest's", (-reach, reach))
+    return Figure(layers, Axis("Grid size", padded(x), ticks), y, title, frame=(320, 220))

@@ -1,0 +1,153 @@
+"""The page on whether the bounds are real, and how well the bounded model is pinned down."""
+
+import math
+from functools import partial
+from typing import Any
+
+import panel as pn
+
+from traitscope.app.figures.spec import Figure
+from traitscope.app.figures.uncertainty import grid_curve, null_histogram, profile_curve
+from traitscope.app.models.analysis import Analysis
+from traitscope.app.pages.page import Page, panel
+from traitscope.app.views.jobs import JobView
+from traitscope.app.views.layout import line, scrolling, stack
+from traitscope.app.views.table import Table
+from traitscope.app.views.text import Text
+from traitscope.app.views.verdicts import bounds_verdict
+from traitscope.bounded.result import BoundedFit
+from traitscope.inference.comparison import ModelComparison, compare_models
+from traitscope.inference.profiles import (
+    LABELS,
+    BoundedProfiles,
+    GridConvergence,
+    grid_convergence,
+    profile_bounded,
+)
+
+_SIZE = {"height": 185, "sizing_mode": "stretch_width"}
+
+
+class BoundsPage(Page):
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis)
+        rows = self._comparison(), self._profiles(), self._details()
+        self.layout = scrolling(bounds_verdict(analysis), *rows, gap=12)
+
+    def _comparison(self) -> pn.Row:
+        analysis, table = self.analysis, Table(css_classes=["models"])
+        inputs = analysis.bound_inputs | {"replicates": 0}
+        fits = self.job(compare_models, inputs, automatic=lambda _: True)
+        fits.watch_result(lambda comparison: table.show(_model_rows(comparison)))
+        tested = {"comparison": analysis.comparison.param.result}
+        tests = [
+            panel(
+                f"Against {null.upper()}",
+                f"The real data among data simulated under {name}.",
+                self.plot(f"against {null}", partial(_test, null=null), tested, **_SIZE),
+            )
+            for null, name in (("bm", "plain Brownian motion"), ("ou", "a pull to an optimum"))
+        ]
+        warning = (
+            "AIC prefers bounds in most data that have none, so the verdict rests on the tests."
+        )
+        models = panel("Four models", warning, JobView(fits, "The fits"), table, share=1.6)
+        return line(models, *tests, gap=16)
+
+    def _profiles(self) -> pn.Column:
+        job = self.job(_profile, {"fit": self.analysis.bounded.param.result})
+        cells = {}
+        for name in LABELS:
+            words = Text(tone="caption", css_classes=[f"{name}-interval"])
+            draw, inputs = partial(_curve, name=name), {"profiles": job.param.result}
+            plot = self.plot(f"{name} profile", draw, inputs, **_SIZE)
+            cells[name] = stack(words, plot, gap=0, styles={"flex": "1 1 0", "min-width": "0"})
+            job.watch_result(partial(_show_interval, words, name))
+        return stack(
+            Text("How well the bounded model is pinned down", "heading"),
+            Text(
+                "Profile likelihoods, with 95% intervals shaded. They take the bounds to be real.",
+                "caption",
+            ),
+            JobView(job, "Profile likelihoods"),
+            line(*cells.values(), gap=12, margin=(6, 0, 0, 0)),
+            gap=2,
+        )
+
+    def _details(self) -> pn.Row:
+        analysis = self.analysis
+        fit = analysis.bounded.param.result
+        grids = self.live(_grids, {"fit": fit})
+        crossing = Text(css_classes=["crossing"])
+        inputs = {"fit": fit, "comparison": analysis.comparison.param.result}
+        self.live(_crossing, inputs).watch_result(
+            lambda words: crossing.param.update(value=words or "")
+        )
+        return line(
+            panel(
+                "How often lineages met the bounds",
+                "H/τ is the tree's height over the time that a lineage takes to cross from one "
+                "bound to the other.",
+                crossing,
+                Text(
+                    "Bounds taken from the data are only the extremes of this sample. For limits "
+                    "that can never be reached, such as zero, transform the trait instead.",
+                    "caption",
+                    margin=(8, 0, 0, 0),
+                ),
+                share=1.6,
+            ),
+            panel(
+                "Is the grid fine enough?",
+                "It is if the curve is flat from the orange point on.",
+                self.plot("grid", grid_curve, {"convergence": grids.param.result}, **_SIZE),
+            ),
+            gap=16,
+        )
+
+
+def _profile(fit: BoundedFit | None, executor: Any, progress: Any) -> BoundedProfiles | None:
+    return fit and profile_bounded(fit, executor=executor, progress=progress)
+
+
+def _grids(fit: BoundedFit | None) -> GridConvergence | None:
+    return fit and grid_convergence(fit)
+
+
+def _test(comparison: ModelComparison, null: str) -> Figure | None:
+    return null_histogram(comparison.tests[null]) if comparison.tests else None
+
+
+def _curve(profiles: BoundedProfiles, name: str) -> Figure | None:
+    return profile_curve(profiles, name) if name in profiles.profiles else None
+
+
+def _show_interval(words: Text, name: str, profiles: BoundedProfiles | None) -> None:
+    if profiles is None:
+        words.value = ""
+    elif profile := profiles.profiles.get(name):
+        low, high = (f"{end:.4g}".replace("inf", "∞") for end in (profile.low, profile.high))
+        words.value = f"{LABELS[name]}: {profile.estimate:.4g} ({low} to {high})"
+    else:
+        words.value = f"{LABELS[name]}: not estimated"
+
+
+def _model_rows(comparison: ModelComparison | None) -> list[dict[str, str]]:
+    return [
+        {
+            "Model": row.name,
+            "logL": f"{row.log_likelihood:.2f}",
+            "k": str(row.k),
+            "AIC": f"{row.aic:.1f}",
+            "AICc": f"{row.aicc:.1f}" if math.isfinite(row.aicc) else "–",
+        }
+        for row in (comparison.table.itertuples() if comparison else ())
+    ]
+
+
+def _crossing(fit: BoundedFit | None, comparison: ModelComparison | None) -> str:
+    if fit is None:
+        return ""
+    supported = comparison is not None and comparison.data is fit.data and comparison.supported
+    value = "" if fit.h_over_tau is None else f" = {fit.h_over_tau:.3g}"
+    return f"H/τ{value}: {fit.describe_h_over_tau(supported)}."

@@ -1,0 +1,75 @@
+"""Starts the dashboard on loopback and drives it in Chromium, for tests and benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+# Every column of a plot's layer, as plain lists.
+_COLUMNS = """([plot, layer]) => {
+  const models = [...(window.Bokeh?.documents[0]?.all_models ?? [])]
+  const figure = models.find((model) => model.type === "Figure" && model.name === plot)
+  const data = figure?.renderers.find((r) => r.name === layer)?.data_source.data
+  const plain = (column) => Array.from(column, (v) => (v?.buffer ? Array.from(v) : v))
+  return data ? Object.fromEntries(Object.entries(data).map(([k, v]) => [k, plain(v)])) : null
+}"""
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def running_server(*arguments, log=os.devnull, command=("traitscope", "serve", "--no-browser")):
+    """Runs `python -m COMMAND ARGUMENTS --port N` until the block ends."""
+    port = free_port()
+    with open(log, "w") as output:  # noqa: PTH123
+        line = [sys.executable, "-m", *command, *map(str, arguments), "--port", str(port)]
+        process = subprocess.Popen(line, stdout=output, stderr=output)
+        try:
+            while not _listening(port):
+                assert process.poll() is None, "The server stopped."
+                time.sleep(0.02)
+            yield SimpleNamespace(url=f"http://127.0.0.1:{port}/", port=port, pid=process.pid)
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def launch_chromium(playwright):
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = next(filter(None, map(shutil.which, names)), None)
+    assert path, "The browser tests need Chromium on the PATH: apt-get install chromium."
+    return playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
+def watch(page, url, faults):
+    """Note console errors, and requests to anywhere but the server."""
+    allowed = (url, "data:", "blob:")
+    page.on("console", lambda m: m.type == "error" and faults.append(m.text))
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("request", lambda r: r.url.startswith(allowed) or faults.append(r.url))
+
+
+def columns(page, plot, layer):
+    return page.evaluate(_COLUMNS, [plot, layer])
+
+
+def wait_for(page, plot, layer, holds=lambda found: any(found.values()), seconds=90):
+    """The layer's columns, once `holds` is true of them."""
+    deadline = time.monotonic() + seconds
+    while (found := columns(page, plot, layer)) is None or not holds(found):
+        assert time.monotonic() < deadline, f"The {layer} of the {plot} never came right."
+        page.wait_for_timeout(50)
+    return found
