@@ -139,7 +139,8 @@ class Slide(LivePlot):
         plot.toolbar.update(tools=[], active_drag=None)
         plot.toolbar_location = None
         plot.title.text_font_size = "17px"
-        plot.axis.update(axis_label_text_font_size="15px", major_label_text_font_size="14px")
+        for axis in plot.axis:
+            axis.update(axis_label_text_font_size="15px", major_label_text_font_size="14px")
         for bar in plot.select(models.ColorBar):
             bar.update(title_text_font_size="15px", major_label_text_font_size="14px", width=12)
         if self._extend:

@@ -1,5 +1,6 @@
 """Plays simulated paths through time. Every frame is drawn by the browser alone."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import panel as pn
@@ -9,6 +10,8 @@ from bokeh.transform import transform
 from traitscope.app.learn.controls import big_toggle, slider
 from traitscope.app.learn.settings import LearnSettings
 from traitscope.app.views.layout import line
+
+_MOVING = "paths", "lineage", "bounces"
 
 # The slider is moved without telling the server, which hears only where it stopped.
 _PLAY = """
@@ -27,7 +30,11 @@ const advance = (now) => {
 clock.frame = requestAnimationFrame(advance)
 """
 _SCRUB = "clock.data = { time: [source.value] }"
-_REDRAW = "for (const source of sources) source.change.emit()"
+_REDRAW = """
+for (const name of plots)
+  for (const layer of cb_obj.document?.get_model_by_name(name)?.renderers ?? [])
+    if (layers.includes(layer.name)) layer.data_source.change.emit()
+"""
 
 # What is drawn is a function of the paths and the time, so new paths need no special care.
 _PAST = """
@@ -42,12 +49,14 @@ return Float64Array.from(xs, (y, i) => (latest(i) ? y : NaN))
 
 
 class Player(pn.viewable.Viewer):
-    """A play button and a time slider for the plots that were passed to `animate`."""
+    """A play button and a time slider for the named plots, each of which goes through `animate`."""
 
-    def __init__(self, settings: LearnSettings) -> None:
+    def __init__(self, settings: LearnSettings, plots: Sequence[str]) -> None:
         super().__init__()
         self._clock = models.ColumnDataSource({"time": [settings.time]}, syncable=False)
         self._clock.name = "clock"
+        redraw = models.CustomJS(args={"plots": plots, "layers": _MOVING}, code=_REDRAW)
+        self._clock.js_on_change("data", redraw)
         self._button = big_toggle("Play", width=84, variant="contained", css_classes=["play"])
         self._time = slider("Time", settings.param.time, {0: "Root", 1: "Today"}, step=0.01)
         track = self._time[-1]
@@ -62,7 +71,7 @@ class Player(pn.viewable.Viewer):
 
     def animate(self, plot: Any) -> None:
         """Hide what lies ahead of the clock in a `wandering` plot, and dot each living lineage."""
-        renderers = [plot.select_one({"name": name}) for name in ("paths", "lineage", "bounces")]
+        renderers = [plot.select_one({"name": name}) for name in _MOVING]
         for renderer in renderers:
             renderer.glyph.y = self._filtered(renderer, _PAST)
         for renderer, size in zip(renderers, (8, 12), strict=False):
@@ -71,8 +80,6 @@ class Player(pn.viewable.Viewer):
             )
             dots.name = f"living {renderer.name}"
             dots.glyph.update(fill_color=renderers[0].glyph.line_color, line_color="white")
-        sources = [renderer.data_source for renderer in renderers]
-        self._clock.js_on_change("data", models.CustomJS(args={"sources": sources}, code=_REDRAW))
 
     def _filtered(self, renderer: Any, code: str) -> Any:
         arguments = {"paths": renderer.data_source, "clock": self._clock}

@@ -95,7 +95,7 @@ def _card(source: Live, describe: Callable[[Any], tuple[str, str]], height: int 
 
 class Wander(StepView):
     def build(self, setting: Any) -> tuple[list[Any], Any, list[Any]]:
-        room, player = self.room, Player(self.settings)
+        room, player = self.room, Player(self.settings, WALLED_PROCESSES)
         specs = {
             p: room.spec("paths", process=p, ratio=setting.h_over_tau) for p in WALLED_PROCESSES
         }
