@@ -14,7 +14,7 @@ from traitscope.gaussian.pruning import LOG_2PI
 from traitscope.gaussian.sample import UNOBSERVED, ErrorRule, Sample, Units, tips_at_root
 from traitscope.inference.bootstrap import check_seed, check_whole_number
 from traitscope.multirate.choice import lambda_at
-from traitscope.multirate.information import eliminate, variances_along
+from traitscope.multirate.information import variances_along
 from traitscope.multirate.objective import LIMIT, noise_at
 from traitscope.multirate.problem import RateProblem, TieRule, drift_at, rate_problem
 from traitscope.multirate.words import describe_lambda, format_number
@@ -142,7 +142,7 @@ def _log_densities(problem: RateProblem, drift: float, sample: Sample, held: Int
     """
     point = problem.fit(drift).point
     work, (noise, _) = problem.smooth(point), noise_at(point[-1], problem.noise_floor)
-    posterior = eliminate(sample.parent, problem.compliance(drift), work)
+    posterior = problem.posterior(drift, work)
     rate_sd = np.sqrt(np.maximum(variances_along(posterior, work.share)[held], 0.0))
     scores, weights = _QUADRATURE
     evolved = work.variance[held] * np.exp(

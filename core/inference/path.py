@@ -10,7 +10,7 @@ from traitscope.arrays import Flags, Floats, frozen
 from traitscope.data.dataset import Dataset
 from traitscope.gaussian.sample import ErrorRule
 from traitscope.inference.clades import Clade, in_clade, mean_weights
-from traitscope.multirate.choice import choose_drift, lambda_at
+from traitscope.multirate.choice import choice_notes, choose_drift, lambda_at
 from traitscope.multirate.problem import RUNGS, TieRule, drift_at, rate_problem
 from traitscope.multirate.words import describe_lambda, format_number
 from traitscope.parallel import INLINE, Progress, run_jobs
@@ -139,13 +139,21 @@ def lambda_path(
     log_rates = np.array([summit.point[:-1] for summit in summits])
     converged, choice = [summit.converged for summit in summits], choose_drift(problem)
     most, least = _plausible_drifts(drifts, np.array(evidence), *choice)
-    unsettled = f"The fit did not converge at {converged.count(False)} values of λ."
+    best = lambda_at(problem, choice.drift)
+    notes = problem.notes + choice_notes(problem, best)
+    if not all(converged):
+        notes += (f"The fit did not converge at {converged.count(False)} of the values of λ.",)
+    if max(evidence) > choice.gain + 0.01:
+        notes += (
+            "The evidence has a second, higher peak at very small λ, which is not taken. Equal "
+            "or nearly equal values in close relatives cause it, by pulling rates to zero.",
+        )
     return LambdaPath(
         data=data,
-        notes=problem.notes + (() if all(converged) else (unsettled,)),
+        notes=notes,
         lams=frozen([lambda_at(problem, drift) for drift in drifts]),
         evidence=frozen(evidence),
-        best=lambda_at(problem, choice.drift),
+        best=best,
         gain=choice.gain,
         plausible=(lambda_at(problem, most), lambda_at(problem, least)),
         node_log_rates=frozen(log_rates + math.log(problem.units.rate)),

@@ -20,7 +20,7 @@ from traitscope.inference.clades import (
 from traitscope.inference.mixture import quantiles, share_below_zero
 from traitscope.multirate.choice import Lambda, lambda_at, rung_weights
 from traitscope.multirate.fit import fit_multirate
-from traitscope.multirate.information import covariances_with, eliminate, variances_along
+from traitscope.multirate.information import covariances_with, variances_along
 from traitscope.multirate.objective import LIMIT
 from traitscope.multirate.problem import RUNGS, RateProblem, TieRule, drift_at, rate_problem
 from traitscope.multirate.result import Z_95, MultirateFit
@@ -111,11 +111,9 @@ class RateIntervals(Result):
         contrast = contrast_weights(tree, node)
         weights = np.array([component.weight for component in self._components])
         mean, sd = _contrast_moments(problem, contrast, self._components)
-        lower, upper = (
-            quantiles(weights, mean[:, None].copy(), sd[:, None].copy(), z)[0]
-            for z in (-Z_95, Z_95)
-        )
+        lower, upper = _central(weights, mean.reshape(-1, 1), sd.reshape(-1, 1))[:, 0]
         estimate = float(contrast @ self.fit.node_log_rates)
+        lower, upper = min(lower, estimate), max(upper, estimate)
 
         path = tuple(_rung_component(problem, rung, 1.0) for rung in reversed(RUNGS))
         lams = np.array([lambda_at(problem, component.drift) for component in path])
@@ -182,10 +180,8 @@ def rate_intervals(
         [_moments(problem, component, background) for component in components], axis=2
     )
 
-    def ends(moments: Floats, z: float) -> Floats:
-        log_rates = np.clip(quantiles(weights, *moments, z), -LIMIT, LIMIT)
-        return frozen(problem.units.rate * np.exp(log_rates))
-
+    node_lower, node_upper = _interval(problem, weights, nodes, np.exp(fit.node_log_rates))
+    branch_lower, branch_upper = _interval(problem, weights, branches, fit.branch_rates)
     distinct = np.abs(share_below_zero(weights, *contrasts) - 0.5) > 0.475
     distinct[0] = False
     return RateIntervals(
@@ -194,15 +190,28 @@ def rate_intervals(
         fit=fit,
         lam=fit.lam,
         averaged=fit.lam_chosen,
-        node_lower=ends(nodes, -Z_95),
-        node_upper=ends(nodes, Z_95),
-        branch_lower=ends(branches, -Z_95),
-        branch_upper=ends(branches, Z_95),
+        node_lower=node_lower,
+        node_upper=node_upper,
+        branch_lower=branch_lower,
+        branch_upper=branch_upper,
         background=math.exp(background @ fit.node_log_rates),
         distinct=frozen(distinct, np.bool_),
         _problem=problem,
         _components=components,
     )
+
+
+def _interval(
+    problem: RateProblem, weights: Floats, moments: Floats, estimate: Floats
+) -> tuple[Floats, Floats]:
+    """The mixture's central 95% as rates, within the limits and never short of the estimate."""
+    log_lower, log_upper = np.clip(_central(weights, *moments), -LIMIT, LIMIT)
+    lower, upper = problem.units.rate * np.exp([log_lower, log_upper])
+    return frozen(np.minimum(lower, estimate)), frozen(np.maximum(upper, estimate))
+
+
+def _central(weights: Floats, means: Floats, sds: Floats) -> Floats:
+    return np.array([quantiles(weights, means, sds, z) for z in (-Z_95, Z_95)])
 
 
 def _rung_component(problem: RateProblem, rung: int | None, weight: float) -> _Component:
@@ -215,7 +224,7 @@ def _moments(problem: RateProblem, component: _Component, background: Floats) ->
     """(mean, sd) of the log rate at nodes, on branches, and there over the background."""
     parent, log_rate = problem.sample.parent, component.point[:-1]
     work = problem.smooth(component.point)
-    posterior = eliminate(parent, problem.compliance(component.drift), work)
+    posterior = problem.posterior(component.drift, work)
     with_background = covariances_with(posterior, background)
     contrast = (log_rate + log_rate[parent]) / 2 - background @ log_rate
     shared = with_background + with_background[parent] - background @ with_background
@@ -234,7 +243,7 @@ def _contrast_moments(
     """The mean and sd of Σ contrast · s in each component."""
     means = [contrast @ point[:-1] for _, _, point in components]
     variances = [
-        contrast @ covariances_with(problem.posterior(drift, point), contrast)
+        contrast @ covariances_with(problem.posterior(drift, problem.smooth(point)), contrast)
         for _, drift, point in components
     ]
     return np.array(means), _sd(np.array(variances))

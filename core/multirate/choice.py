@@ -15,7 +15,11 @@ Lambda = float | Literal["auto"]
 _HOPELESS = 3.0
 """The scan toward small λ stops once the evidence has fallen this far below its best."""
 
+_NO_GAIN = 1e-6
+"""Evidence within the optimiser's error of a single rate's counts as the same."""
+
 _NEGLIGIBLE = 1e-4
+"""A rung with less than this share of the largest weight is left out of an average."""
 
 
 class Choice(NamedTuple):
@@ -40,12 +44,12 @@ def choose_drift(problem: RateProblem, *, thorough: bool = True) -> Choice:
     if thorough:
         rivals = [rung for rung in scanned if evidence(rung) > evidence(best) - 1]
         best = _best_near(problem, rivals, range(-3, 4) if len(rivals) > 1 else (-2, 0, 2))
-    elif evidence(best) > 0:
+    elif evidence(best) > _NO_GAIN:
         best = _best_near(problem, [best], (-2, 0, 2))
     else:
         return Choice(0.0, 0.0)
     best = _best_near(problem, [best], (-1, 0, 1))
-    if not evidence(best) > 0:
+    if not evidence(best) > _NO_GAIN:
         return Choice(0.0, 0.0)
     if best in (RUNGS[0], RUNGS[-1]):
         return Choice(drift_at(best), evidence(best))
@@ -90,6 +94,16 @@ def resolve_lambda(problem: RateProblem, lam: Lambda) -> float:
             f'λ is {lam!r}. Use a number above 0, infinity for one constant rate, or "auto".'
         )
     return float(lam)
+
+
+def choice_notes(problem: RateProblem, lam: float) -> tuple[str, ...]:
+    """Say so if the chosen λ is the end of the search and no peak."""
+    if lam > lambda_at(problem, drift_at(RUNGS[-1])):
+        return ()
+    return (
+        "The evidence is highest at the smallest λ tried. Look for outliers and for runs of equal "
+        "values before trusting these rates.",
+    )
 
 
 def lambda_at(problem: RateProblem, drift: float) -> float:

@@ -1,8 +1,7 @@
 """A tree-shaped matrix close to the objective's Hessian, which steers the optimiser.
 
 It is the penalty's Laplacian plus, for each branch, a curvature q in the log of the branch's mean
-rate, spread over its two ends. Read as a precision matrix it describes a Gaussian in which each
-log rate is `follows` times its parent's plus independent noise of variance `own_variance`.
+rate, spread over its two ends.
 """
 
 from typing import NamedTuple
@@ -14,9 +13,17 @@ from traitscope.gaussian.sample import Parents
 from traitscope.jit import kernel
 from traitscope.multirate.objective import LEAST_PRECISION
 
+_BRACE = 0.1
+"""Stiffens each branch in proportion to q·a·b. Where λ is tiny, nothing else keeps its two ends
+from flying apart, and one wild node shortens the step of the whole tree."""
+
 
 class Factors(NamedTuple):
-    """The matrix after elimination from the tips to the root."""
+    """The matrix after elimination from the tips to the root.
+
+    Read as a precision, it describes log rates that are each `follows` times their parent's plus
+    independent noise of variance `own_variance`.
+    """
 
     parent: Parents
     follows: Floats
@@ -45,6 +52,7 @@ def factorise(
     for node in range(len(parent) - 1, 0, -1):
         c, q, d = compliance[node], curvature[node], gathered[node]
         a, b = share[node], 1 - share[node]
+        c /= 1 + _BRACE * c * q * a * b
         if free[node]:
             damping = 1 / (1 + c * (d + q * a * a))
             gathered[parent[node]] += (d + q + c * d * q * b * b) * damping

@@ -8,7 +8,7 @@ from traitscope.arrays import Floats, frozen
 from traitscope.data.dataset import Dataset
 from traitscope.gaussian.pruning import LOG_2PI
 from traitscope.gaussian.sample import ErrorRule
-from traitscope.multirate.choice import Lambda, resolve_lambda
+from traitscope.multirate.choice import Lambda, choice_notes, resolve_lambda
 from traitscope.multirate.objective import LIMIT, noise_at
 from traitscope.multirate.problem import RateProblem, TieRule, rate_problem
 from traitscope.multirate.result import MultirateFit
@@ -52,9 +52,10 @@ def fit_multirate(
     log_likelihood = float(summit.value + roughness - constant)
     at_limit = int(np.count_nonzero(np.abs(log_rates) >= LIMIT))
     noise, _ = noise_at(summit.point[-1], problem.noise_floor)
+    notes = problem.notes + (choice_notes(problem, lam) if chosen else ())
     return MultirateFit(
         data=data,
-        notes=problem.notes + _warnings(summit.converged, at_limit),
+        notes=notes + _warnings(summit.converged, at_limit),
         lam=lam,
         lam_chosen=chosen,
         log_likelihood=log_likelihood,

@@ -42,11 +42,9 @@ TieRule = Literal["rounded", "exact"]
 RUNGS = range(-12, 17)
 """From λ/H = 1e3 to 1e-4: the span of the λ path and of the search for the best λ."""
 
-MOST_EVALUATIONS = 500
-"""For one climb, which bounds the time of any fit."""
-
-_SETTLED, _ROUGH = 1e-10, 1e-6
-"""Tolerances: for a result, and for a start or for evidence that is far out of the running."""
+_SETTLED, _ROUGH = (1e-10, 500), (1e-6, 40)
+"""A climb's tolerance, and the most evaluations it may take, which bounds the time of any fit.
+Rough climbs give starts, and evidence that is far out of the running."""
 
 _RUGGED = 8
 """Beyond this rung, λ/H = 0.01, most data sets have several maxima."""
@@ -84,8 +82,8 @@ class RateProblem:
     def climb(
         self, drift: float, start: Floats, *, restricted: bool = False, rough: bool = False
     ) -> Summit:
-        compliance, tolerance = self.compliance(drift), _ROUGH if rough else _SETTLED
-        return climb(self.sample, compliance, restricted, start, tolerance, MOST_EVALUATIONS)
+        effort = _ROUGH if rough else _SETTLED
+        return climb(self.sample, self.compliance(drift), restricted, start, *effort)
 
     def flat(self, *, restricted: bool = False) -> Summit:
         """The best single rate, which every cold start sets out from."""
@@ -126,12 +124,13 @@ class RateProblem:
         log_likelihood(self.sample, point, True, work)
         return work
 
-    def posterior(self, drift: float, point: Floats) -> Posterior:
-        """The uncertainty of the log rates about a point."""
-        return eliminate(self.sample.parent, self.compliance(drift), self.smooth(point))
+    def posterior(self, drift: float, work: Workspace) -> Posterior:
+        """The uncertainty of the log rates about a smoothed point."""
+        # By this drift every interval spans the limits, and beyond it rounding errors take over.
+        return eliminate(self.sample.parent, self.compliance(min(drift, 1e9)), work)
 
     def _evidence(self, drift: float, summit: Summit) -> float:
-        return summit.value + self.posterior(drift, summit.point).log_volume
+        return summit.value + self.posterior(drift, self.smooth(summit.point)).log_volume
 
     @cached_property
     def _flat_evidence(self) -> float:
