@@ -17,6 +17,7 @@ _RULES = {
     "extreme": "the {side} bound at the observed extreme ({value:.6g})",
     "fit": "the {side} bound fitted ({value:.6g})",
 }
+_CHANGES = ("Dropped", "Left out", "Averaged", "Merged", "Ignored")
 _REFERENCES = (
     "Boucher, F. C. & Démery, V. (2016). Inferring bounded evolution in phenotypic characters "
     "from phylogenetic comparative data. Systematic Biology 65:651.",
@@ -52,8 +53,17 @@ def _data(data: Dataset, settings: Settings) -> list[str]:
         f"We analysed {data.trait} at {data.tree.n_tips:,} tips of a rooted tree of height "
         f"{height}, with traitscope {version('traitscope')} (Python {platform.python_version()}, "
         f"{libraries}).",
+        *_preparation(data),
         errors,
     ]
+
+
+def _preparation(data: Dataset) -> list[str]:
+    """The changes to the data, without their lists of names."""
+    heads = [note.partition(": ")[0].rstrip(".") for note in data.notes]
+    changes = [head.removesuffix(", above") for head in heads if head.startswith(_CHANGES)]
+    done = "; ".join(change[0].lower() + change[1:] for change in changes)
+    return [f"In preparing the data we {done}."] if changes else []
 
 
 def _rates(fit: MultirateFit, plausible: tuple[float, float], folds: int) -> list[str]:

@@ -11,11 +11,21 @@ import traitscope as ts
 from traitscope.app.report.files import Picture
 from traitscope.data.wording import shorten
 
-# Each section's title, with the results that it shows. "clade" stands for every clade.
+# Each section's title, and a heading for each result in it. "clade" stands for every clade.
 _SECTIONS = {
-    "Rates": ("rates", "rate_test", "intervals", "clade"),
-    "Which λ?": ("path", "cross_validation"),
-    "Bounds": ("models", "bounded", "profiles", "grids"),
+    "Rates": {
+        "rates": "The fit",
+        "rate_test": "Is the variation real?",
+        "intervals": "How sure is each rate?",
+        "clade": "A clade against the rest",
+    },
+    "Which λ?": {"path": "The evidence", "cross_validation": "A second opinion"},
+    "Bounds": {
+        "bounded": "The fit",
+        "models": "Are the bounds real?",
+        "profiles": "How sure is each estimate?",
+        "grids": "Is the grid fine enough?",
+    },
 }
 _LARGEST_SVG = 1_000_000  # A browser is slow to paint more, so the page shows the PNG.
 _EXTREME_TIPS = 5
@@ -43,22 +53,29 @@ def page(
 ) -> str:
     """`files` holds the figures and tables, and `texts` the methods and the scripts."""
     data = results["rates"].data
-    parts = {
-        name: {
+    said: set[str] = set()
+
+    def part(heading: str, name: str) -> dict[str, Any]:
+        notes = [note for note in results[name].notes if note not in said]
+        said.update(notes)
+        figures = [_figure(picture, files) for picture in pictures if picture.name == name]
+        summary = results[name].summary()
+        return {
             "name": name,
-            "summary": result.summary(),
-            "figures": [_figure(picture, files) for picture in pictures if picture.name == name],
+            "heading": heading,
+            "summary": summary,
+            "notes": notes,
+            "figures": figures,
         }
-        for name, result in results.items()
-    }
+
     sections = {
         title: [
-            part
-            for kind in kinds
-            for name, part in parts.items()
+            part(heading, name)
+            for kind, heading in headings.items()
+            for name in results
             if name.rstrip("_0123456789") == kind
         ]
-        for title, kinds in _SECTIONS.items()
+        for title, headings in _SECTIONS.items()
     }
     template = package_files(__package__).joinpath("report.jinja").read_text(encoding="utf-8")
     environment = jinja2.Environment(
@@ -69,7 +86,6 @@ def page(
         data=data,
         version=ts.__version__,
         verdicts=verdicts(results),
-        cautions=list(dict.fromkeys(note for result in results.values() for note in result.notes)),
         sections=sections,
         tips=_extreme_tips(results["intervals"]),
         texts=texts,

@@ -185,7 +185,7 @@ def test_a_cluster_gives_the_numbers_that_threads_give(run, as_json):
         ("test-rates", *CLEAN, "--replicates", 19),
         ("cross-validate", *CLEAN),
     ]
-    with LocalCluster(n_workers=1, **options) as cluster:
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp", **options) as cluster:
         for command in commands:
             assert as_json(*command, "--scheduler", cluster.scheduler_address) == as_json(*command)
         assert cluster.scheduler.n_tasks > len(commands)

@@ -1,0 +1,145 @@
+import io
+import json
+import math
+import runpy
+import zipfile
+from xml.etree import ElementTree
+
+import pytest
+from browsing import launch_chromium
+from playwright.sync_api import sync_playwright
+from sample_files import AWKWARD_NAMES, AWKWARD_TREE, AWKWARD_VALUES, case_files, csv_rows
+
+import traitscope as ts
+from traitscope.app.cli import main
+from traitscope.app.report import make_report, report_zip
+from traitscope.app.report.files import table_files
+
+TRAIT = '<img src=x> """$'
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """The command's report on data with awkward names, errors, and a name that has no tip."""
+    home = tmp_path_factory.mktemp("report")
+    rows = [f"{name}\t{value + 2}\t0.05" for name, value in AWKWARD_VALUES.items()]
+    lines = [f"who\t{TRAIT}\tse", *rows, "<script>alert(1)</script>\t1\t1"]
+    (home / "traits.tsv").write_text("\n".join(lines), encoding="utf-8")
+    options = ["--log", "--se", "se", "--lambda", "2", "--replicates", "19", "--seed", "5"]
+    options += ["--lower", "-1", "--upper", "3", "--clade", "A&B", "O'Brien (1)"]
+    files = [AWKWARD_TREE, str(home / "traits.tsv")]
+    assert main(["report", *files, *options, "-o", str(home / "out")]) == 0
+    return home / "out"
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    """Drawing is most of a report's time, and `folder` tests it."""
+    monkeypatch.setattr("traitscope.app.report.files.kinds", lambda result: {})
+
+
+def assert_script_repeats(folder):
+    script = runpy.run_path(str(folder / "reproduce.py"))
+    written = {f"tables/{path.name}": path.read_bytes() for path in folder.glob("tables/*")}
+    names = [path.stem for path in folder.glob("tables/*.json")]
+    again = {k: v for name in names for k, v in table_files(name, script[name]).items()}
+    assert again.keys() == written.keys()
+    assert len(written) > 15
+    for name, content in written.items():
+        assert numbers(name, again[name]) == numbers(name, content), name
+
+
+def numbers(name, content):
+    """The notes differ: the script starts from data that need no more changes."""
+    if not name.endswith(".json"):
+        return content
+    return json.loads(content, object_hook=lambda fields: fields | {"notes": None})
+
+
+def test_the_script_repeats_every_number(folder):
+    assert_script_repeats(folder)
+
+
+@pytest.mark.parametrize(
+    ("case", "options"),
+    [
+        ("partial-overlap", "--replicates 19"),
+        ("polytomy", "--lambda inf --lower none --upper none --se fit --replicates 0"),
+    ],
+)
+def test_the_script_repeats_other_settings_too(no_figures, tmp_path, case, options):
+    files = map(str, case_files(case))
+    assert main(["report", *files, "--log", *options.split(), "-o", str(tmp_path)]) == 0
+    assert_script_repeats(tmp_path)
+
+
+def test_every_figure_comes_in_three_formats_with_names_as_text(folder):
+    stems = {path.stem for path in folder.glob("figures/*")}
+    assert stems >= {"rates_tree", "rates_fan", "rates_traitgram", "bounded_density"}
+    for stem in stems:
+        assert (folder / f"figures/{stem}.pdf").read_bytes().startswith(b"%PDF")
+        assert (folder / f"figures/{stem}.png").read_bytes().startswith(b"\x89PNG")
+    for stem in ("rates_tree", "rates_fan"):
+        texts = set(ElementTree.parse(folder / f"figures/{stem}.svg").getroot().itertext())
+        assert texts >= {"<b>x</b>", "A&B", "O'Brien (1)", "=1+1"}
+
+
+def test_no_table_holds_a_formula(folder):
+    cells = {
+        c for path in folder.rglob("*.csv") for row in csv_rows(path.read_bytes()) for c in row
+    }
+    assert "'=1+1" in cells
+    assert not [cell for cell in cells if cell.startswith("=")]
+
+
+def test_the_methods_and_the_r_call_have_the_real_settings(folder):
+    methods, r = ((folder / name).read_text("utf-8") for name in ("methods.txt", "phytools.R"))
+    for phrase in ("(λ = 2)", "fixed at -1", "19 data sets", "seed 5", "left out 1 name", "PeerJ"):
+        assert phrase in methods
+    assert f"traitscope {ts.__version__}" in methods
+    assert "multirateBM(tree, x, lambda = 2.0)" in r
+    assert "bounded_bm(tree, x, lims = c(-1.0, 3.0))" in r
+
+
+def test_the_page_needs_no_other_file_and_shows_names_as_text(folder):
+    with sync_playwright() as playwright:
+        page, seen = launch_chromium(playwright).new_page(), []
+        page.on("request", lambda request: seen.append(request.url))
+        page.on("console", lambda message: seen.append(message.text))
+        page.goto((folder / "report.html").as_uri())
+        text = page.inner_text("body")
+        assert seen == [page.url]
+        assert page.locator("b, script, img:not([src^='data:'])").count() == 0
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+        links = page.eval_on_selector_all("a", "all => all.map(a => a.getAttribute('href'))")
+    assert all(link.startswith("#") or (folder / link).is_file() for link in links)
+    verdicts = [
+        json.loads((folder / f"tables/{name}.json").read_text())["verdict"]
+        for name in ("rate_test", "models")
+    ]
+    for expected in (*AWKWARD_NAMES, TRAIT, "<script>alert(1)</script>", *verdicts):
+        assert expected in text
+
+
+def test_the_zip_holds_one_folder_and_progress_only_rises(no_figures):
+    shares, data = [], ts.load(*case_files("clean"), log=True)
+    raw = report_zip(data, lam=math.inf, replicates=0, progress=lambda n, of: shares.append(n / of))
+    with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+        assert {name.split("/")[0] for name in archive.namelist()} == {"traitscope-report"}
+        assert "not tested" in archive.read("traitscope-report/report.html").decode()
+    assert (shares, shares[-1]) == (sorted(shares), 1)
+
+
+def test_a_bad_setting_is_refused_before_any_slow_work():
+    with pytest.raises(ts.InputError, match="inside the data"):
+        make_report(ts.example("mammals"), lower=3.0, progress=lambda *_: pytest.fail("started"))
+
+
+def test_an_interrupted_report_leaves_nothing(monkeypatch, tmp_path):
+    def interrupt(picture):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("traitscope.app.report.figure_files", interrupt)
+    files = map(str, case_files("clean"))
+    assert main(["report", *files, "--replicates", "0", "-o", str(tmp_path / "out")]) == 130
+    assert list(tmp_path.iterdir()) == []
