@@ -2,14 +2,17 @@
 
 import math
 
-from traitscope.bounded.grids import ACCURACY, first_grid, refine
+from traitscope.bounded.grids import ACCURACY, Refined, refine
 from traitscope.bounded.likelihood import Likelihood
 from traitscope.bounded.result import BoundedFit
 from traitscope.bounded.search import LOG_RATE_LIMITS, Optimum
-from traitscope.bounded.settings import Bound, BoundSetting, read_bounds, read_grid
+from traitscope.bounded.settings import MIN_GRID, Bound, BoundSetting, read_bounds, read_grid
 from traitscope.bounded.starts import find_summits
 from traitscope.data.dataset import Dataset
 from traitscope.gaussian.sample import ErrorRule
+
+# In standard deviations of the trait: true values that vary less than this hardly vary at all.
+_NO_ROOM = 0.05
 
 
 def fit_bounded(
@@ -40,30 +43,28 @@ def fit_bounded(
     likelihood = Likelihood(data, se)
     bounds = read_bounds(likelihood, lower, upper)
     wanted = read_grid(grid, data.tree.n_tips)
-    coarse = first_grid(data.tree.n_tips)
-    optimum, free = find_summits(likelihood, bounds, coarse)[0]
-    if all(bound.rule == "none" for bound in bounds):
-        return _report(likelihood, bounds, optimum, wanted or coarse, 0.0)
-    return _report(likelihood, bounds, *refine(likelihood, optimum, free, wanted))
+    optimum, free = find_summits(likelihood, bounds)[0]
+    if all(bound.rule == "none" for bound in bounds):  # plain BM, whose likelihood needs no grid
+        root = likelihood.with_root(optimum.parameters, MIN_GRID)[1]
+        return _report(likelihood, bounds, Refined(optimum, root, wanted or MIN_GRID, 0.0))
+    return _report(likelihood, bounds, refine(likelihood, optimum, free, wanted))
 
 
-def _report(
-    likelihood: Likelihood, bounds: tuple[Bound, Bound], optimum: Optimum, grid: int, error: float
-) -> BoundedFit:
+def _report(likelihood: Likelihood, bounds: tuple[Bound, Bound], refined: Refined) -> BoundedFit:
     """Put a maximum back into the data's units."""
+    optimum, root, grid, error = refined
     best, units = optimum.parameters, likelihood.units
     lower, upper = (
         bound.value if scaled == likelihood.scale(bound.value) else likelihood.unscale(scaled)
         for bound, scaled in zip(bounds, (best.lower, best.upper), strict=True)
     )
-    root = likelihood.unscale(likelihood.with_root(best, min(grid, 32))[1])
-    two_bounds = math.isfinite(upper - lower)
+    width = best.upper - best.lower
     noisy = bool(likelihood.errors.noisy.any())
     return BoundedFit(
         data=likelihood.data,
         notes=(*likelihood.notes, *_warnings(likelihood, optimum, grid, error)),
         sigma2=best.sigma2 * units.rate,
-        root=min(max(root, lower), upper),
+        root=min(max(likelihood.unscale(root), lower), upper),
         lower=lower if math.isfinite(lower) else None,
         upper=upper if math.isfinite(upper) else None,
         lower_rule=bounds[0].rule,
@@ -72,7 +73,7 @@ def _report(
         k=2 + sum(bound.from_data for bound in bounds) + noisy,
         grid=grid,
         grid_error=error,
-        h_over_tau=best.sigma2 / (best.upper - best.lower) ** 2 if two_bounds else None,
+        h_over_tau=best.sigma2 / width / width if math.isfinite(width) else None,
         converged=optimum.converged,
         fitted_se=best.se * units.spread if noisy else None,
     )
@@ -80,8 +81,14 @@ def _report(
 
 def _warnings(likelihood: Likelihood, optimum: Optimum, grid: int, error: float) -> list[str]:
     notes = []
-    if optimum.log_likelihood < likelihood.uniform(optimum.parameters) + ACCURACY:
-        fastest = optimum.parameters._replace(sigma2=math.exp(LOG_RATE_LIMITS[1]))
+    best = optimum.parameters
+    if not likelihood.exact.all() and min(best.upper - best.lower, best.sigma2**0.5) < _NO_ROOM:
+        notes.append(
+            "Measurement error accounts for the spread of the tips, so the data say little about "
+            "the rate or the bounds."
+        )
+    elif optimum.log_likelihood < likelihood.uniform(best) + ACCURACY:
+        fastest = best._replace(sigma2=math.exp(LOG_RATE_LIMITS[1]))
         if optimum.log_likelihood < likelihood(fastest, grid) + ACCURACY:
             notes.append(
                 "The tips are as likely to be independent and uniform between the bounds: any "

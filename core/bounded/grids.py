@@ -1,6 +1,11 @@
 """Choosing the grid, and saying how far a log-likelihood is from that of a finer one."""
 
+import math
 from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
 
 from traitscope.bounded.likelihood import Likelihood
 from traitscope.bounded.search import Optimum, maximise
@@ -16,35 +21,44 @@ ACCURACY = 1e-3
 _AGREEMENT = 4e-4
 
 
-def first_grid(n_tips: int) -> int:
-    """The coarsest grid that is likely to do. Errors add up over the nodes."""
-    return GRIDS[0] if n_tips <= 1000 else GRIDS[1]
+class Refined(NamedTuple):
+    """A maximum with its root, its grid, and that grid's error."""
+
+    optimum: Optimum
+    root: float
+    grid: int
+    error: float
 
 
 def refine(
     likelihood: Likelihood, optimum: Optimum, free: Sequence[str], wanted: int | None
-) -> tuple[Optimum, int, float]:
-    """Take a maximum on the first grid to the `wanted` one, or on until it has settled.
-
-    Returns it with its grid and that grid's error. The search is repeated only while a finer
-    grid changes the likelihood: after that it would not move.
-    """
-    n_tips = likelihood.data.tree.n_tips
-    grid = min(first_grid(n_tips), wanted or GRIDS[-1])
-    last = wanted or min(GRIDS[-1], largest_grid(n_tips))
+) -> Refined:
+    """Take a maximum on the coarsest grid to the `wanted` one, or on until it has settled."""
+    evaluate, n_tips = cache(likelihood.with_root), likelihood.data.tree.n_tips
+    grids, values = [MIN_GRID], [optimum.log_likelihood]
     # Errors at the tips leave a thin layer at a bound, which two coarse grids can both miss.
-    error, agreed, agreements = 0.0, 0, 1 if likelihood.exact.all() else 2
-    for finer in (g for g in GRIDS if first_grid(n_tips) < g <= last):
-        grid, value = finer, likelihood(optimum.parameters, finer)
-        error = abs(value - optimum.log_likelihood)
-        agreed = agreed + 1 if error < _AGREEMENT else 0
-        optimum = optimum._replace(log_likelihood=value)
-        if agreed == agreements:
+    agreeing = 2 if likelihood.exact.all() else 3
+    for grid in (finer for finer in GRIDS[1:] if finer <= (wanted or largest_grid(n_tips))):
+        grids.append(grid)
+        values.append(evaluate(optimum.parameters, grid)[0])
+        last = values[-agreeing:]
+        if len(last) == agreeing and max(last) - min(last) < _AGREEMENT:
             break
-        if not agreed:
-            optimum = maximise(likelihood, optimum.parameters, free, grid)
-    if wanted:
-        grid, value = wanted, likelihood(optimum.parameters, wanted)
-        optimum = optimum._replace(log_likelihood=value)
-        error = abs(likelihood(optimum.parameters, wanted * 3 // 2) - value)
-    return optimum, grid, error
+    harmless = _harmless_error(n_tips, free)
+    enough = next(g for g, v in zip(grids, values, strict=True) if abs(v - values[-1]) < harmless)
+    if enough > MIN_GRID:
+        optimum = maximise(likelihood, optimum.parameters, free, enough)
+    grid = wanted or grids[-1]
+    value, root = evaluate(optimum.parameters, grid)
+    error = likelihood(optimum.parameters, grid * 3 // 2) - value if wanted else np.diff(values)[-1]
+    return Refined(optimum._replace(log_likelihood=value), root, grid, float(abs(error)))
+
+
+def _harmless_error(n_tips: int, free: Sequence[str]) -> float:
+    """An error in the log-likelihood too small to move its maximum.
+
+    The curvature in ln σ² is near n/2, so an error e moves σ² by a few times e/n of itself, at a
+    cost of a few times e²/n. Bounds and noise can be far less well fixed.
+    """
+    in_rate = min(1e-5 * n_tips, 1e-3 * math.sqrt(n_tips))
+    return max(in_rate if len(free) == 1 else min(in_rate, 0.01), _AGREEMENT)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from traitscope.arrays import Floats
 from traitscope.bounded.pruning import Model, prune_upward
 from traitscope.data.dataset import Dataset
 from traitscope.gaussian.sample import ErrorRule, root_notes, standardise, tip_errors
@@ -24,13 +25,21 @@ class Parameters(NamedTuple):
     root: float | None = None
 
 
+def _resolved(variance: Floats) -> Floats:
+    """Raise a variance that is positive but too small for its window to be told from a point."""
+    return np.maximum(variance, 1e-16 * (variance > 0))
+
+
 class Likelihood:
     """Bounded BM on one data set, under one rule for the errors at the tips."""
 
     def __init__(self, data: Dataset, se: ErrorRule) -> None:
         self.data = data
         self.errors = tip_errors(data, se)
-        self.sample, self.units = standardise(data, self.errors)
+        sample, self.units = standardise(data, self.errors)
+        self.sample = sample._replace(
+            length=_resolved(sample.length), error=_resolved(sample.error)
+        )
         self.notes = root_notes(data, self.errors)
         self.root_is_fixed = bool(self.notes)
         self.n_densities = data.tree.n_tips - self.root_is_fixed

@@ -86,7 +86,7 @@ class BoundedFit(Result):
         return "\n".join([*lines, f"  grid            {self.grid} (error {self.grid_error:.1g})"])
 
     def describe_h_over_tau(self, supported: bool = False) -> str:
-        """What H/τ says, in words: nothing, unless both bounds are known or a test `supported` them."""
+        """What H/τ says, in words: nothing, unless the bounds are known or `supported`."""
         if self.h_over_tau is None:
             return "not defined without two bounds"
         if supported or self.lower_rule == self.upper_rule == "known":
@@ -105,7 +105,7 @@ class BoundedFit(Result):
 
     @property
     def ancestors(self) -> "pd.DataFrame":
-        """A row an ancestor: node, clade, time, value (its mean), sd, and 95% from lower to upper."""
+        """A row an ancestor: clade, time, value (its mean), sd, and 95% from lower to upper."""
         import pandas as pd
 
         tree = self.data.tree
@@ -170,8 +170,8 @@ class BoundedFit(Result):
 
     @property
     def _ancestor_grid(self) -> int:
-        """No finer than a picture or a table can show."""
-        return min(max(self.grid, 24), 128)
+        """Densities need more points than their integrals do, but no more than can be shown."""
+        return min(max(self.grid, 48 if self.data.tree.n_tips <= 1000 else 24), 128)
 
     @cached_property
     def _posterior(self) -> Posterior:

@@ -113,7 +113,8 @@ def axis(likelihood: Likelihood, name: str, parameters: Parameters) -> Axis:
     exact = likelihood.exact if parameters.se else error == 0
     root = -math.inf if parameters.root is None else outward * parameters.root
     innermost = np.max(values[exact], initial=max(middle + 1e-3, other + 1e-3, root))
-    scale = min(2 * parameters.se, 0.2) or 0.2
+    # Near the outermost tip, the likelihood changes within that tip's standard error.
+    scale = min(2 * math.sqrt(error[values.argmax()] + parameters.se**2), 0.2) or 0.2
     return Axis(
         outward * float(values.max()),
         outward * scale,

@@ -33,7 +33,12 @@ def read_bounds(
     likelihood: Likelihood, lower: BoundSetting, upper: BoundSetting
 ) -> tuple[Bound, Bound]:
     """Check both settings against the data."""
-    return _read_bound(likelihood, lower, -1), _read_bound(likelihood, upper, 1)
+    below, above = _read_bound(likelihood, lower, -1), _read_bound(likelihood, upper, 1)
+    if below.value >= above.value:
+        raise InputError(
+            f"The lower bound ({below.value:g}) must be below the upper one ({above.value:g})."
+        )
+    return below, above
 
 
 def _read_bound(likelihood: Likelihood, setting: BoundSetting, outward: int) -> Bound:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from traitscope.bounded.likelihood import Likelihood, Parameters
 from traitscope.bounded.search import LOG_RATE_LIMITS, Optimum, axis, maximise
-from traitscope.bounded.starts import SE_STARTS, Summit
+from traitscope.bounded.starts import Summit
 
 # A profile is followed until it has fallen this far, in steps of about this much of √(2·fall).
 _DEPTH = 4.5
 _PACE = 0.3
 _FLAT = 2e-3
+_SE_LADDER = 0.8, 0.5, 0.3, 0.15, 0.05
 
 
 class Trace(NamedTuple):
@@ -24,12 +25,14 @@ class Trace(NamedTuple):
 class _Path(NamedTuple):
     """A parameter's value at a distance from its estimate, as far as `length`.
 
-    `beyond` is the interval's end if the profile never falls enough.
+    `beyond` is the interval's end if the profile never falls enough. Only past `far` can a level
+    stretch be taken for that.
     """
 
     value: Callable[[float], float]
     length: float
     beyond: float
+    far: float = 3.0
 
 
 def trace(
@@ -57,7 +60,7 @@ def trace(
             heights[distance] = max(optimum.log_likelihood for optimum in optima)
         return heights[distance]
 
-    _walk(height, path.length, 0.5 / math.sqrt(likelihood.n_densities))
+    _walk(height, path, 0.5 / math.sqrt(likelihood.n_densities))
     inside = max(distance for distance in heights if heights[distance] > peak - cut)
     outside = min((distance for distance in heights if distance > inside), default=None)
     drawn = {path.value(distance): value for distance, value in heights.items()}
@@ -69,12 +72,12 @@ def trace(
     return Trace(drawn, path.value(crossing))
 
 
-def _walk(height: Callable[[float], float], length: float, step: float) -> None:
+def _walk(height: Callable[[float], float], path: _Path, step: float) -> None:
     """Visit a path until it ends, levels out or is far down; faster where it is flatter."""
     distance = depth = 0.0
-    while distance < length and depth < math.sqrt(2 * _DEPTH):
-        last, distance = distance, min(distance + step, length)
-        if distance > 3 and abs(height(distance) - height(last)) < _FLAT:
+    while distance < path.length and depth < math.sqrt(2 * _DEPTH):
+        last, distance = distance, min(distance + step, path.length)
+        if distance > path.far and abs(height(distance) - height(last)) < _FLAT:
             return
         before, depth = depth, math.sqrt(2 * max(height(0.0) - height(distance), 0.0))
         step = min(step * min(max(_PACE / (abs(depth - before) + 1e-9), 0.5), 2.0), 0.5)
@@ -102,16 +105,28 @@ def _path(
         lambda d: line.value(start + (d if outward else -d)) if d else value,
         line.high - start if outward else start - line.low,
         side * math.inf if outward else line.value(line.low),
+        math.asinh(2 / abs(line.scale)) - start if outward else math.inf,
     )
 
 
 def _refit(
     likelihood: Likelihood, start: Parameters, free: list[str], held: str, grid: int
 ) -> Optimum:
-    if "se" in free:  # away from the cusp at zero, which would hold the search
-        start = start._replace(se=max(start.se, SE_STARTS[0]))
+    if "se" in free:
+        start = _off_the_cusp(likelihood, start, grid)
     elif held in ("lower", "upper"):
         line = axis(likelihood, held, start)
         if (getattr(start, held) - line.value(line.low)) / line.scale < -1e-9:
             return Optimum(-math.inf, start)
     return maximise(likelihood, start, [name for name in free if name != held], grid)
+
+
+def _off_the_cusp(likelihood: Likelihood, start: Parameters, grid: int) -> Parameters:
+    """Start from the peak at the largest standard error, since the one at zero holds a search."""
+    best, top = start, -math.inf
+    for se in sorted({*_SE_LADDER, max(start.se, _SE_LADDER[-1])}, reverse=True):
+        value = likelihood(start._replace(se=se), grid)
+        if value < top:
+            break
+        best, top = start._replace(se=se), value
+    return best

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from traitscope.arrays import Floats, Ints, frozen
-from traitscope.bounded.grids import GRIDS, first_grid
+from traitscope.bounded.grids import GRIDS
 from traitscope.bounded.result import BoundedFit
 from traitscope.bounded.settings import largest_grid, read_bounds
 from traitscope.bounded.starts import Summit, find_summits
@@ -111,9 +111,9 @@ def profile_bounded(
     """
     names = _estimated(fit, parameters)
     # A fit is reported on the grid after the one that had settled.
-    grid = max([first_grid(fit.data.tree.n_tips), *(g for g in GRIDS if g < min(fit.grid, 64))])
+    grid = max((g for g in GRIDS if g < min(fit.grid, 64)), default=GRIDS[0])
     sides = [(name, side) for name in names for side in (-1, 1)]
-    job = partial(_trace_side, fit, _summits(fit, grid), grid)
+    job = partial(_trace_side, fit, _summits(fit), grid)
     traces = run_jobs(job, sides, executor=executor, progress=progress)
     profiles = {name: _join(fit, name, *traces[2 * i : 2 * i + 2]) for i, name in enumerate(names)}
     notes = fit.notes
@@ -135,13 +135,16 @@ def _estimated(fit: BoundedFit, wanted: tuple[str, ...] | None) -> list[str]:
     return [name for name in names if wanted is None or name in wanted]
 
 
-def _summits(fit: BoundedFit, grid: int) -> list[Summit]:
+def _summits(fit: BoundedFit) -> list[Summit]:
     """The fit's own maximum, then any others that are nearly as high."""
-    found = find_summits(fit.likelihood, read_bounds(fit.likelihood, *fit.bound_settings), grid)
-    best = found[0].optimum
-    rivals = [s for s in found if 1e-3 < best.log_likelihood - s.optimum.log_likelihood < _RIVAL]
-    free = [name for name in found[0].free if name != "se"] + ["se"] * bool(fit.fitted_se)
-    return [Summit(best._replace(parameters=fit.parameters), free), *rivals]
+    found = find_summits(fit.likelihood, read_bounds(fit.likelihood, *fit.bound_settings))
+    best, free = found[0]
+    summits = [Summit(best._replace(parameters=fit.parameters), free)]
+    for optimum, others in found[1:]:
+        fall = best.log_likelihood - optimum.log_likelihood
+        if fall < _RIVAL and (fall > 1e-3 or others != free):
+            summits.append(Summit(optimum, others))
+    return summits
 
 
 def _cut(fit: BoundedFit, name: str) -> float:
