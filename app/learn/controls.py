@@ -17,6 +17,7 @@ from traitscope.app.views.text import Text
 
 _FONT = {"fontSize": 16, "textTransform": "none", "textWrap": "nowrap"}
 _FOCUS = {"outline": "3px solid #e8890c", "outlineOffset": "-3px"}
+_FILLED = {"bgcolor": "primary.main", "color": "primary.contrastText"}
 _BUTTON = _FONT | {"height": 36, "&.Mui-focusVisible": _FOCUS}
 
 
@@ -30,9 +31,11 @@ def big_button(label: str, action: Callable[[], Any], **params: Any) -> pmui.But
     return widget
 
 
-def big_toggle(label: str, **params: Any) -> pmui.Toggle:
-    look = {"sx": _BUTTON, "size": "small", "margin": 0, "align": "center"}
-    return pmui.Toggle(label=label, **(look | params))
+def big_toggle(label: str, prominent: bool = False, **params: Any) -> pmui.Toggle:
+    look = _BUTTON | {"color": "primary.main", "borderColor": "primary.main"}
+    if prominent:
+        look["&, &:hover, &.Mui-selected, &.Mui-selected:hover"] = _FILLED
+    return pmui.Toggle(label=label, sx=look, size="small", margin=0, align="center", **params)
 
 
 def big_switch(label: str, setting: param.Parameter) -> pmui.Switch:
@@ -41,11 +44,14 @@ def big_switch(label: str, setting: param.Parameter) -> pmui.Switch:
 
 def choice(label: str, options: dict[Any, str], setting: param.Parameter, **params: Any) -> Any:
     """A row of buttons, one for each value. A value without a button leaves none pressed."""
-    look = {"& .MuiToggleButton-root": _BUTTON | {"px": 1.5}, "& .MuiFormLabel-root": _FONT}
+    look = {"& .MuiToggleButton-root": _BUTTON | {"px": 1.5, "color": "text.primary"}}
     group = pmui.RadioButtonGroup(
         label=label,
         options={text: value for value, text in options.items()},
-        **({"sx": look, "size": "small", "margin": 0, "align": "center"} | params),
+        **(
+            {"sx": look, "size": "small", "margin": 0, "align": "center", "variant": "contained"}
+            | params
+        ),
     )
     return tie(group, setting, to_widget=lambda value: value if value in options else None)
 
@@ -68,7 +74,10 @@ def slider(
         widget.value_label = heading.value = label.format(getattr(setting.owner, setting.name))
 
     start, end = map(place, setting.bounds)
-    labels = {"& .MuiSlider-markLabel": {"fontSize": 14, "top": 24}, "& label": {"display": "none"}}
+    labels = {
+        "& .MuiSlider-markLabel": {"fontSize": 14, "top": 24, "color": "text.primary"},
+        "& label": {"display": "none"},
+    }
     widget = InstantSlider(
         label=label.partition(" = ")[0],
         start=start,
@@ -138,11 +147,10 @@ class Slide(LivePlot):
         plot = super()._render(figure)
         plot.toolbar.update(tools=[], active_drag=None)
         plot.toolbar_location = None
-        plot.title.text_font_size = "17px"
-        for axis in plot.axis:
-            axis.update(axis_label_text_font_size="15px", major_label_text_font_size="14px")
-        for bar in plot.select(models.ColorBar):
-            bar.update(title_text_font_size="15px", major_label_text_font_size="14px", width=12)
+        plot.styles = {"font-size": "clamp(15px, 1.2vw, 21px)"}  # The page's theme scales from it.
+        plot.outline_line_color = None
+        for glyph in plot.select(models.Line):
+            glyph.line_join = "round"
         if self._extend:
             self._extend(plot)
         return plot

@@ -28,6 +28,7 @@ def folding(data: Dataset, mirrors: bool) -> Figure:
         np.tile(gapped, len(centres)),
         transition_density(gapped, centres[:, None], variance).ravel(),
     )
+    images["y"] = np.where(images["y"] > 0.002 * top, images["y"], np.nan)
     layers = {
         **_walls(reach, top),
         "shade": Layer("area", band(_INSIDE, 0, _density(data)), style.TEAL, alpha=0.25),
@@ -38,14 +39,17 @@ def folding(data: Dataset, mirrors: bool) -> Figure:
         "density": Layer("line", xy(_INSIDE, _density(data)), style.TEAL, 4),
         "image starts": Layer("points", xy(centres, 0), style.ORANGE, 12),
         "start": Layer("points", xy(root, 0), style.BLUE, 12),
+        "start label": Layer(
+            "labels", xy(root, 0.045 * top, text="start"), size=LABEL_SIZE, align="center"
+        ),
     }
     key = {
         "━ With bounds": style.TEAL,
-        "╍ Without, from the start ●": style.BLUE,
+        "╍ Without bounds": style.BLUE,
         "━ Its mirror images" * mirrors: style.ORANGE,
     }
     for row, (text, colour) in enumerate(key.items()):
-        words = xy(-0.96 * reach, top * (0.95 - 0.06 * row), text=text)
+        words = xy(-0.96 * reach, top * (0.96 - 0.065 * row), text=text)
         layers[f"key {row}"] = Layer("labels", words, colour, LABEL_SIZE + 1)
     return Figure(layers, *_axes(reach, top), "Where a lineage may be today")
 

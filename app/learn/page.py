@@ -13,6 +13,7 @@ from traitscope.app.learn.settings import MAX_SEED, LearnSettings
 from traitscope.app.learn.state import Classroom
 from traitscope.app.learn.steps import STEP_VIEWS, StepView
 from traitscope.app.views.layout import cell, line, scrolling
+from traitscope.app.views.updates import together
 
 
 class LearnPage(pn.viewable.Viewer):
@@ -44,7 +45,7 @@ class LearnPage(pn.viewable.Viewer):
         self._question = words("", "title", "clamp(20px, 1.75vw, 30px)", align="center")
         self._text = words("", size="clamp(16px, 1.25vw, 21px)", css_classes=["lesson-text"])
         self._text.styles = {"min-height": "calc(2.8 * clamp(16px, 1.25vw, 21px))"}
-        self._answer = big_toggle("Answer", variant="outlined", width=84)
+        self._answer = big_toggle("Answer", width=84)
         self._body = cell()
         self._layout = scrolling(
             self._top_row(), line(self._question, self._answer), self._text, self._body, gap=6
@@ -67,7 +68,7 @@ class LearnPage(pn.viewable.Viewer):
             label="Seed", start=0, end=MAX_SEED, size="small", width=130, margin=0, align="center"
         )
         return line(
-            choice("", titles, settings.param.step, variant="contained"),
+            choice("", titles, settings.param.step),
             pn.HSpacer(),
             tie(seed, settings.param.seed, assign=settings.reseed),
             big_button(
@@ -81,7 +82,7 @@ class LearnPage(pn.viewable.Viewer):
         number = self._settings.step
         if number not in self._steps:
             self._steps[number] = STEP_VIEWS[number](self._room, self._open_data, self._dark)
-        with pn.io.hold():
+        with together():
             for other, view in self._steps.items():
                 view.active = other == number
             self._question.value, self._answer.value = STEPS[number].question, False

@@ -17,10 +17,11 @@ PROCESS_COLOURS = {
     "ou": style.MAGENTA,
     "drifting": style.ORANGE,
 }
-LABEL_SIZE = 15
+LABEL_SIZE = 16
 TIME_TICKS = ((0.0, "Root"), (1.0, "Today"))
 STEPS_IN_A_PATH = 400
-_BAR_START, _BAR_ROOM = 1.04, 0.3
+_BAR_START, _BAR_ROOM = 1.03, 0.42
+_END = _BAR_START + _BAR_ROOM + 0.01
 
 
 def wandering(data: Dataset) -> Figure:
@@ -30,7 +31,11 @@ def wandering(data: Dataset) -> Figure:
     time, value, branch, bounce = _with_bounces(paths, truth.lower, truth.upper)
     farthest = free.tree.tips[np.abs(free.values).argmax()]
     bold = np.isin(branch, free.tree.lineage(farthest))
-    reach = float(np.clip(1.3 * np.abs(free.values).max(), 1.5 * BOUND, 3 * BOUND))
+    reach = float(
+        np.clip(
+            1.05 * np.abs(free.truth.paths(STEPS_IN_A_PATH).value).max(), 1.5 * BOUND, 3 * BOUND
+        )
+    )
     colour = PROCESS_COLOURS[truth.model]
     layers = {
         **_constraints(truth.lower, truth.upper, truth.optimum, 1.05),
@@ -39,9 +44,7 @@ def wandering(data: Dataset) -> Figure:
         "bounces": Layer("points", xy(time[bounce], value[bounce]), style.ORANGE, 6),
     }
     title = PROCESS_NAMES[truth.model] + {"bm": " (BM)", "ou": " (OU)"}.get(truth.model, "")
-    return Figure(
-        layers, Axis("", (-0.05, 1.08), TIME_TICKS), Axis("Trait", (-reach, reach)), title
-    )
+    return Figure(layers, Axis("", (-0.08, 1.1), TIME_TICKS), Axis("Trait", (-reach, reach)), title)
 
 
 def history(
@@ -60,7 +63,7 @@ def history(
     tops = _BAR_START + _BAR_ROOM * counts / counts.max()
     real = (truth.lower, truth.upper, truth.optimum) if revealed else (None, None, None)
     lines = _broken(paths.time[shown], paths.value[shown], paths.branch[shown])
-    fitted_bounds = spans(0, fitted or (), 1.36, fitted or ())
+    fitted_bounds = spans(0, fitted or (), _END, fitted or ())
     hint = xy(0.5, np.mean(limits), text="" if revealed else "The past is hidden")
     layers = {
         **_constraints(*real, 1.0),
@@ -71,7 +74,7 @@ def history(
         "fitted": Layer("segments", fitted_bounds, style.ORANGE, 2.5, dashed=True),
         "hint": Layer("labels", hint, style.MUTED, LABEL_SIZE + 2, align="center"),
     }
-    return Figure(layers, Axis("", (-0.05, 1.37), TIME_TICKS), Axis("Trait", limits), title)
+    return Figure(layers, Axis("", (-0.06, _END), TIME_TICKS), Axis("Trait", limits), title)
 
 
 def _constraints(

@@ -29,22 +29,19 @@ const advance = (now) => {
 }
 clock.frame = requestAnimationFrame(advance)
 """
-_SCRUB = "clock.data = { time: [source.value] }"
-_REDRAW = """
+_SCRUB = """
+clock.now = source.value
 for (const name of plots)
-  for (const layer of cb_obj.document?.get_model_by_name(name)?.renderers ?? [])
+  for (const layer of clock.document?.get_model_by_name(name)?.renderers ?? [])
     if (layers.includes(layer.name)) layer.data_source.change.emit()
 """
 
-# What is drawn is a function of the paths and the time, so new paths need no special care.
-_PAST = """
-const { x } = paths.data, now = clock.data.time[0] + 1e-9
-return Float64Array.from(xs, (y, i) => (x[i] <= now ? y : NaN))
-"""
-_PRESENT = """
-const { x } = paths.data, now = clock.data.time[0] + 1e-9
-const latest = (i) => x[i] <= now && (x[i + 1] > now || x[i] > 1 - 1e-9)
-return Float64Array.from(xs, (y, i) => (latest(i) ? y : NaN))
+# What is drawn is a function of the paths and the time, so new paths need no special care. The
+# server's time lags behind the slider, and serves only until that first moves.
+_FILTER = """
+const { x } = paths.data, now = (clock.now ?? clock.data.time[0]) + 1e-9
+const latest = (i) => x[i + 1] > now || x[i] > 1 - 1e-9
+return Float64Array.from(xs, (y, i) => (x[i] <= now && (!living || latest(i)) ? y : NaN))
 """
 
 
@@ -53,14 +50,13 @@ class Player(pn.viewable.Viewer):
 
     def __init__(self, settings: LearnSettings, plots: Sequence[str]) -> None:
         super().__init__()
-        self._clock = models.ColumnDataSource({"time": [settings.time]}, syncable=False)
-        self._clock.name = "clock"
-        redraw = models.CustomJS(args={"plots": plots, "layers": _MOVING}, code=_REDRAW)
-        self._clock.js_on_change("data", redraw)
-        self._button = big_toggle("Play", width=84, variant="contained", css_classes=["play"])
+        self._clock = models.ColumnDataSource({"time": [settings.time]}, name="clock")
+        self._button = big_toggle("Play", width=84, prominent=True, css_classes=["play"])
         self._time = slider("Time", settings.param.time, {0: "Root", 1: "Today"}, step=0.01)
         track = self._time[-1]
-        track.jscallback(args={"clock": self._clock}, value=_SCRUB)
+        track.jscallback(
+            args={"clock": self._clock, "plots": plots, "layers": _MOVING}, value=_SCRUB
+        )
         self._button.jscallback(args={"clock": self._clock, "slider": track}, value=_PLAY)
         self._button.param.watch(self._relabel, "value")
         settings.param.watch(self._set_clock, "time")
@@ -73,17 +69,17 @@ class Player(pn.viewable.Viewer):
         """Hide what lies ahead of the clock in a `wandering` plot, and dot each living lineage."""
         renderers = [plot.select_one({"name": name}) for name in _MOVING]
         for renderer in renderers:
-            renderer.glyph.y = self._filtered(renderer, _PAST)
+            renderer.glyph.y = self._filtered(renderer, living=False)
         for renderer, size in zip(renderers, (8, 12), strict=False):
             dots = plot.scatter(
-                "x", self._filtered(renderer, _PRESENT), source=renderer.data_source, size=size
+                "x", self._filtered(renderer, living=True), source=renderer.data_source, size=size
             )
             dots.name = f"living {renderer.name}"
             dots.glyph.update(fill_color=renderers[0].glyph.line_color, line_color="white")
 
-    def _filtered(self, renderer: Any, code: str) -> Any:
-        arguments = {"paths": renderer.data_source, "clock": self._clock}
-        return transform("y", models.CustomJSTransform(args=arguments, v_func=code))
+    def _filtered(self, renderer: Any, living: bool) -> Any:
+        arguments = {"paths": renderer.data_source, "clock": self._clock, "living": living}
+        return transform("y", models.CustomJSTransform(args=arguments, v_func=_FILTER))
 
     def _relabel(self, event: Any) -> None:
         self._button.label = "Pause" if event.new else "Play"

@@ -30,10 +30,16 @@ def painted_tree(
     data: Dataset, log_rates: Floats | None, title: str, colours: Colours, bar: bool = True
 ) -> Figure:
     """The tree without names; grey if no rates are given."""
-    rates = np.full(data.tree.n_nodes, np.nan) if log_rates is None else log_rates
+    rates = np.zeros(data.tree.n_nodes) if log_rates is None else log_rates
     figure = rate_tree(data, rates, colours=colours, names=False, title=title)
-    layers = {"branches": figure.layers["branches"]}
-    return replace(figure, layers=layers, x=Axis("", (-0.08, 1.1), TIME_TICKS), colour_bar=bar)
+    branches = figure.layers["branches"]
+    ends = [branches.columns[name] for name in ("x0", "y0", "x1", "y1")]
+    none = {name: column[:0] for name, column in branches.columns.items()}
+    layers = {
+        "plain": Layer("segments", spans(*ends if log_rates is None else [()] * 4), style.MUTED),
+        "branches": replace(branches, columns=none) if log_rates is None else branches,
+    }
+    return replace(figure, layers=layers, x=Axis("", (-0.1, 1.13), TIME_TICKS), colour_bar=bar)
 
 
 def true_tree(data: Dataset) -> Figure:

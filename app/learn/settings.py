@@ -25,7 +25,7 @@ class LearnSettings(param.Parameterized):
     """Plain numbers, flags and words with hard bounds, since they come from the address bar."""
 
     step = param.Integer(1, bounds=(1, len(STEP_SETTINGS)))
-    seed = param.Integer(1, bounds=(0, MAX_SEED), doc="Decides every tree and every random draw.")
+    seed = param.Integer(7, bounds=(0, MAX_SEED), doc="Decides every tree and every random draw.")
 
     h_over_tau = param.Number(0.3, bounds=H_OVER_TAU, doc="H/τ of the three processes.")
     time = param.Number(1.0, bounds=(0, 1), doc="How much of their history is shown.")

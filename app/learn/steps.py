@@ -169,7 +169,12 @@ class Mystery(StepView):
         prompt = self.reading(readings.mystery_prompt, spec, **inputs)
         guess = choice("Your guess", PROCESS_NAMES, setting.guess)
         fit, reveal = (
-            big_button(label, partial(self.settings.param.update, stage=stage), align="end")
+            big_button(
+                label,
+                partial(self.settings.param.update, stage=stage),
+                align="end",
+                variant="contained",
+            )
             for label, stage in (("Fit the models", "fit"), ("Reveal", "reveal"))
         )
 
@@ -218,7 +223,7 @@ class FairTest(StepView):
             draw = partial(evidence_figures.against_luck, title=title, statistic=statistic)
             figures.append(cell(self.plot(draw, f"test {subject}", test=job)))
             cards.append(_card(job, partial(readings.against_luck, subject=subject), 54))
-        run = tie(big_toggle("Run both tests", variant="contained", width=160), setting.tested)
+        run = tie(big_toggle("Run both tests", prominent=True, width=160), setting.tested)
         results = line(*cards, gap=12, visible=setting.tested)
         return figures, results, [run, pn.HSpacer(), self.opener(spec)]
 
