@@ -73,3 +73,39 @@ def wait_for(page, plot, layer, holds=lambda found: any(found.values()), seconds
         assert time.monotonic() < deadline, f"The {layer} of the {plot} never came right."
         page.wait_for_timeout(50)
     return found
+
+
+def changes(page, plot, layer, act):
+    """The layer's columns once `act` has changed them."""
+    before = repr(wait_for(page, plot, layer, lambda found: True))
+    act()
+    return wait_for(page, plot, layer, lambda found: repr(found) != before)
+
+
+def wait_until_loaded(page):
+    page.wait_for_function("window.Bokeh?.documents[0]?.is_idle")
+
+
+def position(page, plot, x, y):
+    """Where a point of a plot is on the page."""
+    return page.wait_for_function(
+        """([plot, x, y]) => {
+          const view = [...Bokeh.index.all_views()].find(
+            ({ model }) => model.type === "Figure" && model.name === plot)
+          if (!view?.has_finished()) return null
+          const box = view.canvas_view.el.getBoundingClientRect()
+          return [box.left + view.frame.x_scale.compute(x), box.top + view.frame.y_scale.compute(y)]
+        }""",
+        arg=[plot, x, y],
+    ).json_value()
+
+
+def enter(page, label, text):
+    field = page.get_by_label(label, exact=True)
+    field.fill(text)
+    field.press("Enter")
+
+
+def choose(page, css_class, option):
+    page.locator(f".{css_class}").get_by_role("combobox").click()
+    page.get_by_role("option", name=option, exact=True).click()

@@ -7,6 +7,7 @@ import holoviews as hv
 import holoviews.plotting.mpl
 import matplotlib as mpl
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure as Page
@@ -37,20 +38,40 @@ def render(
     result: Result, kind: str | None = None, format: str = "svg", dpi: int = 300, **options: Any
 ) -> bytes:
     """One of a result's figures as the contents of an SVG, PDF or PNG file."""
-    if format not in FORMATS:
+    return render_all(result, kind, (format,), dpi, **options)[format]
+
+
+def render_all(
+    result: Result,
+    kind: str | None = None,
+    formats: tuple[str, ...] = FORMATS,
+    dpi: int = 300,
+    **options: Any,
+) -> dict[str, bytes]:
+    """The same in several formats, for the price of laying it out once."""
+    for format in set(formats) - set(FORMATS):
         raise InputError(f'Figures are saved as {", ".join(FORMATS)}, not as "{format}".')
     figure = for_print(draw(result, kind, **options))
+    files = {format: io.BytesIO() for format in formats}
     with BUILDING, mpl.rc_context(_SETTINGS):
-        page = Page(figsize=[side / _PIXELS_PER_INCH for side in figure.frame])
-        axes = page.add_axes((0, 0, 1, 1))
-        picture = overlay(figure, "matplotlib", _style)
-        hv.Store.renderers["matplotlib"].get_plot(picture, fig=page, axis=axes)
-        _dress(axes, figure)
-        if figure.colours and figure.colour_bar:
-            _add_colour_bar(page, figure.colours, figure.frame)
-        file = io.BytesIO()
-        page.savefig(file, format=format, dpi=dpi, bbox_inches="tight", facecolor="white")
-    return file.getvalue()
+        page = _lay_out(figure)
+        box = page.get_tightbbox().padded(0.12)
+        for format, file in files.items():
+            page.savefig(file, format=format, dpi=dpi, bbox_inches=box, facecolor="white")
+    return {format: file.getvalue() for format, file in files.items()}
+
+
+def _lay_out(figure: Figure) -> Page:
+    width, height = (side / _PIXELS_PER_INCH for side in figure.frame)
+    page = Page(figsize=(width, height))
+    FigureCanvasAgg(page)
+    axes = page.add_axes((0, 0, 1, 1))
+    picture = overlay(figure, "matplotlib", _style)
+    hv.Store.renderers["matplotlib"].get_plot(picture, fig=page, axis=axes)
+    _dress(axes, figure)
+    if figure.colours and figure.colour_bar:
+        _add_colour_bar(page, figure.colours, figure.frame)
+    return page
 
 
 def _style(layer: Layer) -> dict[str, Any]:

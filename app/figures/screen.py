@@ -81,6 +81,7 @@ def _furnish(plot: models.Plot, figure: Figure) -> None:
     pan = models.PanTool()
     plot.toolbar.update(tools=[pan, zoom, models.ResetTool()], logo=None, autohide=True)
     plot.toolbar.update(active_drag=pan, active_scroll=None)
+    plot.output_backend = "canvas"  # WebGL cannot draw segments, and only adds a copy
     plot.update(toolbar_location="above", toolbar_inner=True, outline_line_alpha=0)
     plot.update(x_range=models.Range1d(*figure.x.limits), y_range=models.Range1d(*figure.y.limits))
     plot.title.update(text_font=_FONT, text_font_size="13px")
@@ -152,6 +153,7 @@ def _plain(text: str) -> str:
 
 def _set_ticks(guide: models.Model, axis: Axis) -> None:
     if axis.ticks is None:
+        guide.ticker.desired_num_ticks = 5
         return
     if not isinstance(guide.ticker, models.FixedTicker):
         guide.ticker = models.FixedTicker(ticks=[])

@@ -105,7 +105,7 @@ def profile_curve(profiles: BoundedProfiles, name: str, title: str = "") -> Figu
     label = label[0].upper() + label[1:]
     best = max(profile.log_likelihood.max(), profiles.fit.log_likelihood)
     drop = best - profile.threshold
-    y = Axis("Log-likelihood, less the best", (-2.2 * drop, 0.25 * drop))
+    y = Axis("Δ log-likelihood", (-2.2 * drop, 0.25 * drop))
     with np.errstate(divide="ignore"):
         place = np.log10 if name == "sigma2" else np.asarray
         values = place(profile.values)
@@ -135,12 +135,18 @@ def grid_curve(convergence: GridConvergence, title: str = "") -> Figure:
     grids, values = convergence.grids, convergence.log_likelihood
     x, gap = np.log2(grids), values - values[-1]
     own = grids == convergence.fit.grid
-    reach = max(1.2 * np.abs(gap).max(), 1e-3)  # Smaller differences do not matter, nor show.
+    reach = float(
+        f"{max(1.5 * np.abs(gap).max(), 1e-3):.1g}"
+    )  # Smaller differences do not matter, nor show.
     ticks = tuple((float(at), str(grid)) for at, grid in zip(x, grids, strict=True) if at % 1 == 0)
     layers = {
         "curve": Layer("line", xy(x, gap), style.TEAL, 2),
         "grids": Layer("points", xy(x, gap), style.TEAL, 6),
         "used": Layer("points", xy(x[own], gap[own]), style.ORANGE, 10),
     }
-    y = Axis("Log-likelihood, less the finest's", (-reach, reach))
+    y = Axis(
+        "Δ log-likelihood",
+        padded([-reach, reach], 0.15),
+        tuple((at, f"{at:g}") for at in (-reach, 0, reach)),
+    )
     return Figure(layers, Axis("Grid size", padded(x), ticks), y, title, frame=(320, 220))

@@ -81,7 +81,7 @@ class DownloadPage(Page):
         }
         buttons = []
         for filename, (label, source, write) in files.items():
-            save = download_button(label, filename, partial(_written, write, source), width=196)
+            save = download_button(label, filename, partial(_written, write, source))
             source.watch_result(partial(_enable, save))
             buttons.append(save)
         about = Text("Tables are CSV. The tree opens in FigTree, which can colour it by rate.")

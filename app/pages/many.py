@@ -90,7 +90,8 @@ class ManyPage(Page):
         self._every.visible = len(source.traits) > 1
         self._burnin.visible = self._trees.visible = source.trees > 1
         self._burnin.value, self._every.value = 0, source.trees == 1
-        holds = f"These data hold {count(source.trees, 'tree')} and {count(len(source.traits), 'trait')}."
+        trees, traits = count(source.trees, "tree"), count(len(source.traits), "trait")
+        holds = f"These data hold {trees} and {traits}."
         advice = " To compare trees, give a file with a posterior sample under Your data."
         self._scope.value = holds + advice * (source.trees == 1)
 

@@ -63,8 +63,7 @@ class UploadPage(Page):
             self._rooted,
             stack(self._headline, self._notes, go, gap=10, styles={"padding-top": "10px"}),
             gap=12,
-            max_width=900,
-            align="center",
+            styles={"max-width": "900px", "width": "100%", "align-self": "center"},
         )
         self.layout = scrolling(form)
         upload.param.watch(self._show_reading, ["result", "error"])

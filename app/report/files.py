@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from traitscope.app.figures.catalogue import kinds
-from traitscope.app.figures.export import FORMATS, render
+from traitscope.app.figures.export import render_all
 from traitscope.data.dataset import Dataset
 from traitscope.export.newick import newick
 from traitscope.export.nexus import annotated_nexus
@@ -71,9 +71,8 @@ def figures_of(name: str, result: Result) -> list[Picture]:
 
 
 def figure_files(picture: Picture) -> dict[str, bytes]:
-    return {
-        f"{picture.stem}.{form}": render(picture.result, picture.kind, form) for form in FORMATS
-    }
+    contents = render_all(picture.result, picture.kind)
+    return {f"{picture.stem}.{form}": content for form, content in contents.items()}
 
 
 def _joined(name: str, part: str) -> str:

@@ -6,7 +6,7 @@ import pandas as pd
 import panel as pn
 
 _CSS = """
-table { font: 13px/1.3 Roboto, Helvetica, Arial, sans-serif; width: 100%; border-collapse: collapse; }
+table { font: 13px/1.3 Roboto, Helvetica, Arial, sans-serif; width: 100%; }
 table.panel-df tr, table.panel-df tbody tr:nth-child(odd), table.panel-df tbody tr:hover {
   background: none; color: var(--mui-palette-text-primary, inherit); }
 table.panel-df th, table.panel-df td {

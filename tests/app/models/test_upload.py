@@ -1,0 +1,30 @@
+import pytest
+
+from traitscope import InputError
+from traitscope.app.models.upload import File, Upload
+
+TREE = File("t.nwk", b"((a:1,b:1):1,(c:1,d:1):1);\n((a:1,c:1):1,(b:1,d:1):1);")
+TABLE = File("t.csv", b"species,mass,length\na,1,5\nb,2,7\nc,4,6\nd,8,9\n")
+
+
+def test_several_traits_are_offered_and_none_is_guessed():
+    upload = Upload(tree=TREE, table=TABLE)
+    assert (upload.result.columns, upload.result.data) == (("mass", "length"), None)
+    upload.param.update(trait="mass", transform="log", tree_index=1)
+    assert upload.result.data.trait == "log(mass)"
+    assert upload.result.data.tree.tip_names == ("a", "c", "b", "d")
+
+
+def test_a_path_in_a_file_is_not_followed(tmp_path):
+    path = tmp_path / "tree.nwk"
+    path.write_bytes(TREE.contents)
+    reading = Upload(tree=File("", bytes(path)), table=TABLE, trait="mass").result
+    assert reading.data is None
+    assert reading.problem
+
+
+def test_all_the_trees_and_traits_of_an_upload_can_be_fitted_but_not_without_limit():
+    source = Upload(tree=TREE, table=TABLE, trait="mass").result.source
+    assert len(source.analyse_many(source.traits, 20, replicates=0).fits) == 4
+    with pytest.raises(InputError, match="up to 500"):
+        source.analyse_many(source.traits * 200, 20)
