@@ -20,7 +20,7 @@ from traitscope.inference.bounds_test import BoundsGain, Null
 from traitscope.parallel import INLINE, run_jobs
 
 ROUNDING, NOISE = 0.6, 0.2  # in standard deviations of a tip under BM
-CHI_SQUARED = 5.991  # 5%, two degrees of freedom
+CHI_SQUARED = {1: 3.841, 2: 5.991}  # at 5%, by degrees of freedom
 
 
 def shares(run: Callable, settings: tuple, runs: int) -> list[str]:
@@ -58,9 +58,10 @@ def unbounded_run(tips: int, values: str, seed: int) -> list[bool]:
         data = ts.simulate(tree, noise=NOISE * (values == "noisy"), seed=seed)
     if values == "rounded":
         data = replace(data, values=np.round(data.values / ROUNDING))
-    gain = BoundsGain(null)(data)
-    by_aic = gain > (1 if null == "ou" else 2)
-    return [finds_bounds(data, null, seed), by_aic, 2 * gain > CHI_SQUARED]
+    plain = ts.fit_ou(data) if null == "ou" else ts.fit_bm(data)
+    gain = ts.fit_bounded(data).log_likelihood - plain.log_likelihood
+    extra = 4 - plain.k
+    return [finds_bounds(data, null, seed), gain > extra, 2 * gain > CHI_SQUARED[extra]]
 
 
 def false_positives(runs: Callable[[int], int]) -> None:
@@ -76,8 +77,8 @@ def bounded_run(h_over_tau: float, null: Null, seed: int) -> list[bool]:
 
 def power(runs: Callable[[int], int]) -> None:
     heading("H/τ", "Runs", "Against BM", "Runs", "Against OU")
-    for level in (0.02, 0.1, 0.2, 0.5, 1, 2, 10):
-        bm, ou = runs(1000 if level == 0.5 else 200), runs(100)
+    for level in (0.01, 0.05, 0.1, 0.2, 0.5, 2, 10):
+        bm, ou = runs(500 if level == 0.5 else 100), runs(50)
         against_bm = shares(bounded_run, (level, "bm"), bm)
         show(level, bm, *against_bm, ou, *shares(bounded_run, (level, "ou"), ou))
 

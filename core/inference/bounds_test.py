@@ -47,7 +47,7 @@ class BoundsTest(BootstrapTest):
     null
         "bm" or "ou".
     statistic
-        The bounded model's log-likelihood less the null's.
+        The bounded model's log-likelihood less the null's, which is allowed unreported noise.
     """
 
     null: Null
@@ -68,6 +68,9 @@ class BoundsTest(BootstrapTest):
 class BoundsGain:
     """The statistic: how much higher the bounded model's log-likelihood is than the null's.
 
+    The null may use a common error for tips that have none. Without it, the statistic would vary
+    so much among noisy replicates that real bounds would often be missed.
+
     A known bound gives way to data that pass it. Otherwise bounds typed in just outside the
     real data would be supported merely because most replicates overstep them.
     """
@@ -84,7 +87,7 @@ class BoundsGain:
         if not isinstance(upper, str | None):
             upper = max(upper, float(data.values.max()))
         bounded = fit_bounded(data, lower, upper, se=self.se)
-        unbounded = fit_gaussian(data, self.null, tip_errors(data, self.se))
+        unbounded = fit_gaussian(data, self.null, tip_errors(data, self.se, unreported=True))
         return bounded.log_likelihood - unbounded.log_likelihood
 
 

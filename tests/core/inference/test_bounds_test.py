@@ -11,8 +11,10 @@ from traitscope.inference.bounds_test import BoundsGain
 
 
 def test_the_mammals_give_no_support_for_bounds():
-    test = ts.bounds_test(ts.example("mammals"))
-    assert test.statistic == pytest.approx(75.0785 - 70.4277, abs=1e-3)
+    data = ts.example("mammals")
+    test, noisy_bm = ts.bounds_test(data), ts.fit_bm(data, se="fit")
+    assert test.statistic == pytest.approx(-70.4277 - noisy_bm.log_likelihood, abs=1e-3)
+    assert test.fitted_se == noisy_bm.fitted_se
     assert 0.15 < test.p_value < 0.45
     assert not test.supported
     assert test.verdict.startswith("No evidence of bounds (p = 0.")
@@ -37,6 +39,12 @@ def test_unbounded_data_are_seldom_called_bounded(spoil):
             data = replace(data, values=np.round(data.values / 0.6))
         alarms += rejects(BoundsGain(), fit_null(data), 39, seed)
     assert alarms <= 6  # at a true 5%, more would come once in 85 studies
+
+
+@pytest.mark.parametrize("h_over_tau", [0.5, 5])
+def test_bounds_are_mostly_found_on_fifty_tips_even_when_history_is_lost(h_over_tau):
+    nulls = (fit_null(bounded_data(50, h_over_tau, seed)) for seed in range(15))
+    assert sum(rejects(BoundsGain(), null, 19) for null in nulls) >= 12
 
 
 def test_bounds_typed_in_at_the_extremes_are_no_discovery():
