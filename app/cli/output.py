@@ -55,8 +55,8 @@ def show(arguments: Namespace, result: "Result", *tables: str, **parts: "Result"
         return
     for shown in (result, *parts.values()):
         say(shown.summary())
-    every_note = (note for shown in (result.data, result, *parts.values()) for note in shown.notes)
-    print_notes(*dict.fromkeys(every_note), rest="--json")
+    notes = [note for shown in (result, *parts.values()) for note in shown.notes]
+    print_notes(*dict.fromkeys([*result.data.notes, *notes]), rest="--json")
 
 
 def print_notes(*notes: str, rest: str) -> None:

@@ -35,10 +35,9 @@ _R = """\
 library(phytools)
 
 tree <- read.tree("data/tree.nwk")
-traits <- read.csv("data/traits.csv", colClasses = c(species = "character"),
-                   na.strings = "", fileEncoding = "UTF-8-BOM")
-tree$tip.label <- traits$species  # The same tips in the same order, without Newick's quoting.
-x <- setNames(traits$value, traits$species)
+traits <- read.csv("data/traits.csv", colClasses = "character", na.strings = "", encoding = "UTF-8")
+tree$tip.label <- traits[[1]]  # The same tips in the same order, without Newick's quoting.
+x <- setNames(as.numeric(traits$value), tree$tip.label)
 """
 
 

@@ -4,11 +4,14 @@ import re
 import unicodedata
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import compress
 
-_PLAIN = str.maketrans("‘’ʼ“”‐‑–_", "'''\"\"--- ", "\u00ad\u200b\u200e\u200f\ufeff")
+from traitscope.arrays import Flags
+
+_PLAIN = str.maketrans("‘’ʼ“”‐‑–", "'''\"\"---", "\u00ad\u200b\u200e\u200f\ufeff")
 # Quotation marks left round a name, or the apostrophe that keeps "=1+1" text in a spreadsheet.
 _WRAPPING = re.compile(r"""(['"])(?P<quoted>.+)\1|'(?P<guarded>'*[=+\-@].*)""")
 _MOST_SUGGESTIONS = 200
@@ -16,7 +19,9 @@ _MOST_SUGGESTIONS = 200
 
 def _spaced(name: str) -> str:
     """A name with one space for any run of spaces and underscores."""
-    return " ".join(unicodedata.normalize("NFC", name).translate(_PLAIN).split())
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", name).translate(_PLAIN)
+    return " ".join(name.replace("_", " ").split())
 
 
 def _folded(name: str) -> str:
@@ -35,28 +40,29 @@ class TipIndex:
         self.exact = {name: tip for tip, name in enumerate(tip_names)}
 
     @cached_property
-    def _looser(self) -> list[tuple[Callable[[str], str], dict[str, list[int]]]]:
-        levels = []
-        for spelling in (_spaced, _folded):
-            tips = defaultdict(list)
-            for tip, name in enumerate(self.names):
-                tips[spelling(name)].append(tip)
-            levels.append((spelling, dict(tips)))
-        return levels
+    def _by_folded(self) -> dict[str, list[int]]:
+        tips = defaultdict(list)
+        for tip, name in enumerate(self.names):
+            tips[_folded(name)].append(tip)
+        return tips
 
     def candidates(self, name: str) -> list[int]:
-        """The tips that a name could mean. Several tips are never merged into one."""
+        """The tips that a name could mean. Letter case counts only where it tells tips apart."""
         if name in self.exact:
             return [self.exact[name]]
-        for spelling, tips in self._looser:
-            if found := tips.get(spelling(name)):
-                return found
-        return []
+        tips = self._by_folded.get(_folded(name), [])
+        if len(tips) < 2:
+            return tips
+        return [tip for tip in tips if _spaced(self.names[tip]) == _spaced(name)] or tips
 
     def find(self, name: str) -> int:
         """The one tip that a name means, or −1."""
         found = self.candidates(name)
         return found[0] if len(found) == 1 else -1
+
+    def named(self, flags: Flags) -> list[str]:
+        """The names of the flagged tips."""
+        return list(compress(self.names, flags))
 
     def overlap(self, names: Iterable[str]) -> int:
         """How many tips these names reach."""
@@ -77,7 +83,8 @@ def near_misses(names: Sequence[str], others: Sequence[str]) -> list[tuple[str, 
     orders = {step: sorted(key[::step] for key in originals) for step in (1, -1)}
     pairs = []
     for name in names[:_MOST_SUGGESTIONS]:
-        key, nearby = _folded(name)[:100], set()
+        key = _folded(name)[:100]
+        nearby: set[str] = set()
         for step, order in orders.items():
             at = bisect(order, key[::step])
             nearby.update(other[::step] for other in order[max(at - 3, 0) : at + 3])

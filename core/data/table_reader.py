@@ -31,6 +31,9 @@ class Table:
     stored: tuple[Sheet, ...] = ()
     _split: dict[str, Sheet] = field(default_factory=dict)
 
+    def __repr__(self) -> str:
+        return f"Table {self.name}".strip()
+
     def sheets(self) -> Iterator[Sheet]:
         """A workbook's sheets, or the text split at each likely separator, likeliest first."""
         yield from self.stored

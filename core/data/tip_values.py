@@ -37,7 +37,7 @@ class TipMeans:
 
     def total(self, per_row: Floats) -> Floats:
         """Sum a quantity over each tip's rows."""
-        return np.bincount(self.tips, per_row, len(self.n))
+        return np.bincount(self.tips, per_row, len(self.n)).astype(float)
 
 
 def tip_means(
@@ -56,7 +56,7 @@ def tip_means(
     notes += _describe_unmatched(records, index)
     empty = [index.names[tip] for tip in sorted({*records.tips} - {-1}) if not n[tip]]
     notes += listed(f"Dropped {count(len(empty), 'tip')} with no value of {trait}", empty)
-    repeated = [f"{index.names[tip]} ({n[tip]})" for tip in np.flatnonzero(n > 1)]
+    repeated = [f"{index.names[tip]} ({n[tip]})" for tip in np.flatnonzero(n > 1).tolist()]
     before = f", before taking the {scale}" if scale else ""
     notes += listed(f"Averaged the rows of {len(repeated):,} species{before}", repeated)
     return TipMeans(rows, tips, values, n, mean)
@@ -112,10 +112,9 @@ def column_errors(records: Records, heading: str, means: TipMeans, notes: list[s
 def named_errors(records: Records, index: TipIndex, means: TipMeans, notes: list[str]) -> Floats:
     """Standard errors from a table of their own, with one value a species."""
     errors = tip_means(records, index, only_trait(records, None), None, []).mean
-    if negative := [index.names[tip] for tip in np.flatnonzero(errors < 0)]:
+    if negative := index.named(errors < 0):
         raise InputError(f"The standard error of {some(negative)} is negative. Correct it.")
-    absent = np.flatnonzero(np.isnan(errors) & (means.n > 0))
-    notes += listed(_NO_ERROR, (index.names[tip] for tip in absent))
+    notes += listed(_NO_ERROR, index.named(np.isnan(errors) & (means.n > 0)))
     return np.nan_to_num(errors)
 
 
@@ -132,7 +131,7 @@ def replicate_errors(means: TipMeans, index: TipIndex, scale: Scale, notes: list
     notes += listed(
         f"Used the pooled standard deviation, {np.sqrt(pooled):.4g}, for species with one row or "
         "equal rows",
-        (index.names[tip] for tip in np.flatnonzero((squares == 0) & (means.n > 0))),
+        index.named((squares == 0) & (means.n > 0)),
     )
     variance = np.where(squares > 0, squares / np.maximum(freedom, 1), pooled)
     return np.sqrt(variance / np.maximum(means.n, 1))

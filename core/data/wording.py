@@ -44,4 +44,5 @@ def shorten(note: str, longest: int = 400) -> str:
     """A note for a screen: a long list of names is cut after a whole name."""
     if len(note) <= longest:
         return note
-    return note[:longest].rpartition(", ")[0] + ", …" if ", " in note[:longest] else note[:longest]
+    whole_names, comma, _ = note[:longest].rpartition(", ")
+    return f"{whole_names}, …" if comma else f"{note[:longest]}…"

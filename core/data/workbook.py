@@ -5,7 +5,15 @@ from contextlib import closing
 from io import BytesIO
 from zipfile import ZipFile
 
-from traitscope.data.limits import MAX_BYTES, MAX_CELLS, check_limit, check_size
+from traitscope.data.limits import (
+    MAX_BYTES,
+    MAX_CELLS,
+    MAX_ROWS,
+    MAX_XML_TAGS,
+    MAX_XML_TAGS_AT_ONCE,
+    check_limit,
+    check_size,
+)
 from traitscope.data.sheets import Sheet, cell_text, make_sheet
 from traitscope.errors import InputError
 
@@ -15,9 +23,7 @@ def read_workbook(raw: bytes) -> list[Sheet]:
     import openpyxl
 
     try:
-        with ZipFile(BytesIO(raw)) as archive:
-            # A member is never unpacked beyond the size that it declares.
-            check_size(sum(member.file_size for member in archive.infolist()), "unpacks to over")
+        _check_unpacked(raw)
         options = {"read_only": True, "data_only": True, "keep_links": False}
         with closing(openpyxl.load_workbook(BytesIO(raw), **options)) as book:
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
@@ -33,6 +39,23 @@ def read_workbook(raw: bytes) -> list[Sheet]:
         raise InputError(
             "It is not an xlsx workbook that can be read. Save it again as xlsx or CSV."
         ) from error
+
+
+def _check_unpacked(raw: bytes) -> None:
+    """A small archive can hold far more than openpyxl could read in time or in memory."""
+    tags = 0
+    with ZipFile(BytesIO(raw)) as archive:
+        # A member is never unpacked beyond the size that it declares.
+        check_size(sum(member.file_size for member in archive.infolist()), "unpacks to over")
+        for member in archive.infolist():
+            with archive.open(member) as file:
+                xml = file.read(member.file_size)
+            tags += xml.count(b"<")
+            check_limit(tags, MAX_XML_TAGS, "XML tags")
+            # openpyxl holds one row or shared string at a time, but any other part whole.
+            pieces = xml.replace(b"si>", b"row>").split(b"row>", MAX_ROWS)
+            at_once = max(piece.count(b"<") for piece in pieces)
+            check_limit(at_once, MAX_XML_TAGS_AT_ONCE, "XML tags in one row or part")
 
 
 class _Budget:

@@ -18,6 +18,8 @@ from traitscope.errors import InputError
 from traitscope.inference.bootstrap import MOST_REPLICATES, check_seed, check_whole_number
 from traitscope.inference.many_jobs import Job, Outcome, Plan
 from traitscope.inference.many_result import ManyFits
+from traitscope.multirate.choice import Lambda
+from traitscope.multirate.problem import TieRule
 from traitscope.parallel import Progress, run_jobs
 
 MODELS = ("multirate", "bounded")
@@ -36,8 +38,8 @@ def analyse_many(
     burnin: int = 0,
     max_trees: int | None = None,
     models: str | Sequence[str] = MODELS,
-    lam: float | str = "auto",
-    ties: str = "rounded",
+    lam: Lambda = "auto",
+    ties: TieRule = "rounded",
     lower: float | str | None = "min",
     upper: float | str | None = "max",
     grid: int | str = "auto",

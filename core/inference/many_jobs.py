@@ -16,7 +16,9 @@ from traitscope.errors import InputError
 from traitscope.inference.bootstrap import BootstrapTest
 from traitscope.inference.bounds_test import bounds_test
 from traitscope.inference.rate_test import rate_variation_test
+from traitscope.multirate.choice import Lambda
 from traitscope.multirate.fit import fit_multirate
+from traitscope.multirate.problem import TieRule
 from traitscope.parallel import INLINE
 
 
@@ -62,10 +64,10 @@ class Plan:
     """What every job shares."""
 
     table: Table
-    loading: dict[str, bool]
+    loading: dict[str, Any]
     models: tuple[str, ...]
-    lam: float | str
-    ties: str
+    lam: Lambda
+    ties: TieRule
     bounds: dict[str, Any]
     grid: int | str
     fit_se: Any
@@ -75,7 +77,7 @@ class Plan:
     def load(self, job: Job) -> Dataset:
         if isinstance(job.tree, InputError):
             raise job.tree
-        return load(job.tree, self.table, job.column, se=job.se, **self.loading)  # type: ignore[arg-type]
+        return load(job.tree, self.table, job.column, se=job.se, **self.loading)
 
     def run(self, job: Job) -> Outcome:
         outcome, data = Outcome(), None
@@ -98,7 +100,7 @@ class Plan:
         return settings | {"se": self.fit_se, "executor": INLINE}
 
     def _rates(self, data: Dataset, outcome: Outcome) -> None:
-        fit = fit_multirate(data, self.lam, self.ties, self.fit_se)  # type: ignore[arg-type]
+        fit = fit_multirate(data, self.lam, self.ties, self.fit_se)
         outcome.row |= {
             "lam": fit.lam,
             "multirate_log_likelihood": fit.log_likelihood,

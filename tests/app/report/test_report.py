@@ -3,6 +3,7 @@ import json
 import math
 import runpy
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
 import pytest
@@ -101,17 +102,23 @@ def test_the_methods_and_the_r_call_have_the_real_settings(folder):
     assert "bounded_bm(tree, x, lims = c(-1.0, 3.0))" in r
 
 
-def test_the_page_needs_no_other_file_and_shows_names_as_text(folder):
+def browse(path):
+    """A page's text and links, if it asks for nothing else and all its pictures show."""
     with sync_playwright() as playwright:
         page, seen = launch_chromium(playwright).new_page(), []
         page.on("request", lambda request: seen.append(request.url))
         page.on("console", lambda message: seen.append(message.text))
-        page.goto((folder / "report.html").as_uri())
-        text = page.inner_text("body")
+        page.goto(path.as_uri())
         assert seen == [page.url]
         assert page.locator("b, script, img:not([src^='data:'])").count() == 0
         assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
         links = page.eval_on_selector_all("a", "all => all.map(a => a.getAttribute('href'))")
+        return page.inner_text("body"), links
+
+
+def test_the_page_needs_no_other_file_and_shows_names_as_text(folder):
+    with ThreadPoolExecutor(1) as pool:  # The dashboard's tests may hold this thread's Playwright.
+        text, links = pool.submit(browse, folder / "report.html").result()
     assert all(link.startswith("#") or (folder / link).is_file() for link in links)
     verdicts = [
         json.loads((folder / f"tables/{name}.json").read_text())["verdict"]
