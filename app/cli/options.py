@@ -42,8 +42,11 @@ NUMBER, WHOLE = number_or(), number_or(kind=int)
 
 def add_data(parser: ArgumentParser, many: bool = False) -> None:
     add = parser.add_argument_group("data").add_argument
-    add("tree", metavar="TREES" if many else "TREE", nargs="?", help="a Newick or NEXUS file")
-    add("traits", metavar="TRAITS", nargs="?", help="a CSV, TSV, space-separated or xlsx file")
+    # Not nargs="?": that would refuse an option between the two files.
+    add("tree", metavar="TREES" if many else "TREE", help="a Newick or NEXUS file").required = False
+    add(
+        "traits", metavar="TRAITS", help="a CSV, TSV, space-separated or xlsx file"
+    ).required = False
     repeated: dict[str, Any] = {"action": "append"} if many else {}
     which = "repeat for several; default: every" if many else "default: the only"
     add("--trait", metavar="COLUMN", help=f"the trait ({which} column of numbers)", **repeated)

@@ -17,10 +17,8 @@ from traitscope.app.report.scripts import phytools_script, python_script
 from traitscope.app.report.steps import Settings, plan
 from traitscope.data.dataset import Dataset
 from traitscope.export.folder import zip_bytes
+from traitscope.inference.stages import part_of
 from traitscope.parallel import Progress
-
-_UNITS = 100  # Of progress, for each analysis and each figure.
-_USUAL_FIGURES = 18
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,24 +50,15 @@ def make_report(
     """
     settings = Settings(**chosen)
     steps = plan(data, settings)
-    whole = len(steps) + _USUAL_FIGURES
-
-    def advance(parts: float) -> None:
-        if progress:
-            progress(round(parts * _UNITS), whole * _UNITS)
-
-    results: dict[str, Any] = {"data": data}
+    analysing, drawing = part_of(progress, 0, 2), part_of(progress, 1, 2)
+    results: dict[str, Any] = {}
     for at, step in enumerate(steps):
-        results[step.name] = step.run(
-            results,
-            executor,
-            lambda done, total, at=at: advance(at + done / max(total, 1)),  # type: ignore[misc]
-        )
-    del results["data"]
+        stage = part_of(analysing, at, len(steps))
+        results[step.name] = step.run({"data": data, **results}, executor, stage)
     figures = [figure for name, result in results.items() for figure in figures_of(name, result)]
     files = data_files(data)
     for at, figure in enumerate(figures):
-        advance(len(steps) + _USUAL_FIGURES * at / len(figures))
+        drawing(at, len(figures))
         files |= figure_files(figure)
     for name, result in results.items():
         files |= table_files(name, result) | tree_files(name, result)
@@ -79,7 +68,7 @@ def make_report(
         "phytools.R": phytools_script(results["rates"], results["bounded"]),
     }
     texts["report.html"] = page(results, figures, files, texts)
-    advance(whole)
+    drawing(1, 1)
     files |= {name: text.encode() for name, text in texts.items()}
     return Report(files, tuple(verdict.text for verdict in verdicts(results)))
 

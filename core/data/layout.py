@@ -57,9 +57,9 @@ class _Species:
     overlap: int
 
 
-def find_records(table: Table, index: TipIndex) -> Records:
-    """Lay the table out in the way that reaches most tips."""
-    species = _best_sheet(table, index)
+def find_records(table: Table, index: TipIndex, trait: str = "") -> Records:
+    """Lay the table out so that it reaches the tips. `trait` helps to choose among sheets."""
+    species = _best_sheet(table, index, trait)
     sheet = species.sheet
     tips = [index.find(name) for name in species.names]
     matched = [row for row, tip in enumerate(tips) if tip >= 0 and row >= sheet.has_header]
@@ -90,27 +90,27 @@ def find_records(table: Table, index: TipIndex) -> Records:
     )
 
 
-def _best_sheet(table: Table, index: TipIndex) -> _Species:
-    best = None
+def _best_sheet(table: Table, index: TipIndex, trait: str) -> _Species:
+    """The first sheet that is good enough, or else the best."""
+    best, best_merit = None, (False, False, 0)
     for sheet in table.sheets():
         species = _species_column(sheet, index)
-        if species and (best is None or _merit(species) > _merit(best)):
-            best = species
-        if (
-            best
-            and sheet.separator
-            and _merit(best) >= (True, min(len(index.names), len(sheet.rows)) / 2)
-        ):
-            break  # No other separator can do much better.
+        if species and (merit := _merit(species, trait)) > best_merit:
+            best, best_merit = species, merit
+            most = min(len(index.names), len(sheet.rows)) if sheet.separator else len(index.names)
+            if merit >= (True, True, most / 2):
+                break
     if best is None:
         raise _no_match(table, index)
     return best
 
 
-def _merit(species: _Species) -> tuple[bool, float]:
-    """A list of species without numbers is not the data, however complete it is."""
+def _merit(species: _Species, trait: str) -> tuple[bool, bool, int]:
+    """A list of species without numbers, or without the trait, is not the data however long."""
     others = (column for at, column in enumerate(species.columns) if at not in species.at)
-    return any(map(_holds_numbers, others)), species.overlap
+    top = (cell.casefold() for row in species.sheet.rows[:_SAMPLE] for cell in row)
+    has_trait = not trait or not species.sheet.title or trait.casefold() in top
+    return any(map(_holds_numbers, others)), has_trait, species.overlap
 
 
 def _species_column(sheet: Sheet, index: TipIndex) -> _Species | None:

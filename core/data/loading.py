@@ -71,7 +71,7 @@ def load(
     whole = _chosen_tree(tree, tree_index, rooted, notes)
     table, index = as_table(traits), TipIndex(whole.tip_names)
     with reading("table", table.name):
-        records = find_records(table, index)
+        records = find_records(table, index, "" if trait is None else str(trait))
         notes += records.notes
         se_column = _error_column(records, se)
         trait = only_trait(records, se_column) if trait is None else find_column(records, trait)

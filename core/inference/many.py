@@ -16,11 +16,11 @@ from traitscope.data.tree_reader import TreeFile
 from traitscope.data.wording import count
 from traitscope.errors import InputError
 from traitscope.inference.bootstrap import MOST_REPLICATES, check_seed, check_whole_number
-from traitscope.inference.many_jobs import Job, Outcome, Plan
+from traitscope.inference.many_jobs import Job, Outcome, Plan, run_plan
 from traitscope.inference.many_result import ManyFits
 from traitscope.multirate.choice import Lambda
 from traitscope.multirate.problem import TieRule
-from traitscope.parallel import Progress, run_jobs
+from traitscope.parallel import Progress
 
 MODELS = ("multirate", "bounded")
 _Numbered = tuple[int, str, Any]
@@ -70,7 +70,7 @@ def analyse_many(
         For each model's test; 0 replicates skip the tests. Every tree and trait uses this seed,
         so a row equals the analysis of that tree alone, on any number of workers.
     executor, progress
-        Where the jobs run (by default in threads), and a function of (jobs done, jobs in all).
+        Where the jobs run (by default in threads), and a function of (work done, in all).
     """
     models = (models,) if isinstance(models, str) else tuple(models)
     if not models or set(models) - set(MODELS):
@@ -88,14 +88,15 @@ def analyse_many(
     )
     plan = Plan(table, loading, models, lam, ties, bounds, grid, fit_se, replicates, seed)
     jobs = [Job(*tree, *column) for tree in chosen for column in columns]
-    done = list(
-        zip(jobs, run_jobs(plan.run, jobs, executor=executor, progress=progress), strict=True)
-    )
+    done = list(zip(jobs, run_plan(plan, jobs, executor, progress), strict=True))
     first = next((job for job, outcome in done if outcome.row), None)
     if first is None:
         raise InputError(f"Nothing could be fitted. {done[0][1].failures[0][1]}")
     sizes = {"n_trees": len(chosen), "n_traits": len(columns), "replicates": replicates}
-    return ManyFits(data=plan.load(first), notes=tuple(notes), seed=seed, **sizes, **_tables(done))
+    scale = "log" if log else "logit" if logit else None
+    return ManyFits(
+        scale=scale, data=plan.load(first), notes=tuple(notes), seed=seed, **sizes, **_tables(done)
+    )
 
 
 def _each_tree(trees: Any, notes: list[str]) -> Iterator[tuple[str, Any]]:

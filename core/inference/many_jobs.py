@@ -1,6 +1,7 @@
 """One job of `analyse_many`: one trait on one tree."""
 
 from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,10 +17,11 @@ from traitscope.errors import InputError
 from traitscope.inference.bootstrap import BootstrapTest
 from traitscope.inference.bounds_test import bounds_test
 from traitscope.inference.rate_test import rate_variation_test
+from traitscope.inference.stages import part_of
 from traitscope.multirate.choice import Lambda
 from traitscope.multirate.fit import fit_multirate
 from traitscope.multirate.problem import TieRule
-from traitscope.parallel import INLINE
+from traitscope.parallel import INLINE, Progress, run_jobs
 
 
 @dataclass(frozen=True)
@@ -79,27 +81,27 @@ class Plan:
             raise job.tree
         return load(job.tree, self.table, job.column, se=job.se, **self.loading)
 
-    def run(self, job: Job) -> Outcome:
+    def run(
+        self, job: Job, executor: Executor | None = INLINE, progress: Progress | None = None
+    ) -> Outcome:
+        """`executor` runs the tests' replicates, and `progress` counts those of all the tests."""
         outcome, data = Outcome(), None
         with outcome.attempt("load"):
             data = self.load(job)
         if data is None:
             return outcome
         outcome.notes += data.notes
-        for model, analyse in (("multirate", self._rates), ("bounded", self._bounds)):
-            if model in self.models:
-                with outcome.attempt(model):
-                    analyse(data, outcome)
+        analyses = {"multirate": self._rates, "bounded": self._bounds}
+        for at, model in enumerate(self.models):
+            testing = {"replicates": self.replicates, "seed": self.seed, "se": self.fit_se}
+            testing |= {"executor": executor, "progress": part_of(progress, at, len(self.models))}
+            with outcome.attempt(model):
+                analyses[model](data, outcome, testing)
         if outcome.row:
             outcome.row = {"tips": data.tree.n_tips, "height": data.tree.height, **outcome.row}
         return outcome
 
-    @property
-    def _testing(self) -> dict[str, Any]:
-        settings = {"replicates": self.replicates, "seed": self.seed}
-        return settings | {"se": self.fit_se, "executor": INLINE}
-
-    def _rates(self, data: Dataset, outcome: Outcome) -> None:
+    def _rates(self, data: Dataset, outcome: Outcome, testing: dict[str, Any]) -> None:
         fit = fit_multirate(data, self.lam, self.ties, self.fit_se)
         outcome.row |= {
             "lam": fit.lam,
@@ -110,9 +112,9 @@ class Plan:
         outcome.tip_rates = np.exp(fit.node_log_rates[data.tree.tips])
         outcome.notes += fit.notes
         if self.replicates:
-            outcome.add_test("rates", rate_variation_test(data, ties=self.ties, **self._testing))
+            outcome.add_test("rates", rate_variation_test(data, ties=self.ties, **testing))
 
-    def _bounds(self, data: Dataset, outcome: Outcome) -> None:
+    def _bounds(self, data: Dataset, outcome: Outcome, testing: dict[str, Any]) -> None:
         fit = fit_bounded(data, **self.bounds, grid=self.grid, se=self.fit_se)
         estimates = ("sigma2", "root", "lower", "upper", "h_over_tau")
         outcome.row |= {name: getattr(fit, name) for name in estimates}
@@ -120,4 +122,36 @@ class Plan:
         outcome.row["bounded_converged"] = fit.converged
         outcome.notes += fit.notes
         if self.replicates:
-            outcome.add_test("bounds", bounds_test(data, **self.bounds, **self._testing))
+            outcome.add_test("bounds", bounds_test(data, **self.bounds, **testing))
+
+
+class _Cancelled(BaseException):
+    """Carries an exception of the caller's `progress` past `Outcome.attempt`."""
+
+
+def run_plan(
+    plan: Plan, jobs: list[Job], executor: Executor | None, progress: Progress | None
+) -> list[Outcome]:
+    """Processes and clusters get whole trees, which cost least to send.
+
+    Threads share each test's replicates instead, so that a few trees keep them all busy and
+    cancelling does not wait for a whole test.
+    """
+    if not plan.replicates or not isinstance(executor, ThreadPoolExecutor | None):
+        return run_jobs(plan.run, jobs, executor=executor, progress=progress)
+
+    def report(done: int, total: int) -> None:
+        try:
+            if progress:
+                progress(done, total)
+        except Exception as error:
+            raise _Cancelled(error) from None
+
+    try:
+        outcomes = [
+            plan.run(job, executor, part_of(report, at, len(jobs))) for at, job in enumerate(jobs)
+        ]
+        part_of(report, len(jobs) - 1, len(jobs))(1, 1)
+    except _Cancelled as cancelled:
+        raise cancelled.args[0] from None
+    return outcomes

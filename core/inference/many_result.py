@@ -22,6 +22,8 @@ class ManyFits(Result):
 
     Attributes
     ----------
+    scale
+        "log" or "logit" if the traits were transformed. The tables name their columns as given.
     fits
         A row for each tree and trait: the estimates, and each test's p-value and verdict.
     tip_rates
@@ -32,6 +34,7 @@ class ManyFits(Result):
         Each note on the data or a fit, with the number of trees that it was made for.
     """
 
+    scale: str | None
     n_trees: int
     n_traits: int
     replicates: int
@@ -75,7 +78,7 @@ class ManyFits(Result):
         lines = [f"{count(self.n_traits, 'trait')} on {count(self.n_trees, 'tree')}"]
         verdicts, tips = self.verdicts, self.tip_summary
         for trait, fits in self.fits.groupby("trait", sort=False):
-            lines.append(f"{trait}")
+            lines.append(f"{self.scale}({trait})" if self.scale else f"{trait}")
             lines += [f"  {line}" for line in _describe_estimates(fits, tips[tips.trait == trait])]
             for test in verdicts[verdicts.trait == trait].itertuples():
                 lines.append(

@@ -70,6 +70,10 @@ def test_a_command_gives_what_python_gives(run, as_json, options, expected):
     assert result.summary() in run(*arguments)[1]
 
 
+def test_options_may_stand_between_the_files(as_json):
+    assert as_json("fit", CLEAN[0], "--log", CLEAN[1])["trait"] == "log(mass)"
+
+
 def test_the_json_holds_tips_notes_and_a_word_for_infinity(as_json):
     printed = as_json("fit", *case_files("partial-overlap"), "--lambda", "inf")
     assert (printed["tips"], printed["lam"]) == (10, "inf")

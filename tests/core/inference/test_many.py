@@ -62,6 +62,19 @@ def test_a_dask_cluster_gives_the_same_numbers(many):
         assert_same(ts.analyse_many(TEXT, TABLE, **QUICK, executor=client.get_executor()), many)
 
 
+def test_progress_rises_within_a_tree_and_can_cancel_there():
+    shares = []
+
+    def progress(done, total):
+        shares.append(done / total)
+        if done:
+            raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        ts.analyse_many(TREES[0], TABLE, "x", progress=progress)
+    assert 0 < shares[-1] < 0.1
+
+
 def test_bad_trees_are_reported_and_the_rest_are_kept():
     trees = ["no-such.nwk", "((t1:1,t2:1):-1,t3:2);", TEXT, toytree.tree(newick(TREES[0]))]
     result = ts.analyse_many(trees, TABLE, models="bounded", replicates=0)
