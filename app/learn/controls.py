@@ -42,16 +42,19 @@ def big_switch(label: str, setting: param.Parameter) -> pmui.Switch:
     return tie(switch(label, sx={"& .MuiTypography-root": _FONT}), setting)
 
 
+class OptionalChoice(pmui.RadioButtonGroup):
+    """Its parent presses the first button when none is pressed, and would guess for the student."""
+
+    _allows_none = True
+
+
 def choice(label: str, options: dict[Any, str], setting: param.Parameter, **params: Any) -> Any:
     """A row of buttons, one for each value. A value without a button leaves none pressed."""
     look = {"& .MuiToggleButton-root": _BUTTON | {"px": 1.5, "color": "text.primary"}}
-    group = pmui.RadioButtonGroup(
+    group = OptionalChoice(
         label=label,
         options={text: value for value, text in options.items()},
-        **(
-            {"sx": look, "size": "small", "margin": 0, "align": "center", "variant": "contained"}
-            | params
-        ),
+        **({"sx": look, "size": "small", "margin": 0, "align": "center"} | params),
     )
     return tie(group, setting, to_widget=lambda value: value if value in options else None)
 
@@ -147,7 +150,8 @@ class Slide(LivePlot):
         plot = super()._render(figure)
         plot.toolbar.update(tools=[], active_drag=None)
         plot.toolbar_location = None
-        plot.styles = {"font-size": "clamp(15px, 1.2vw, 21px)"}  # The page's theme scales from it.
+        # The page's theme sizes all of a plot's lettering from this.
+        plot.stylesheets = [":host { --bokeh-font-size: clamp(15px, 1.2vw, 21px); }"]
         plot.outline_line_color = None
         for glyph in plot.select(models.Line):
             glyph.line_join = "round"

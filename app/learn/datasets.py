@@ -49,8 +49,8 @@ def _mystery(seed: int) -> Dataset:
     root, scale = random.uniform(20, 60), math.exp(random.uniform(0, 1.5))
     own: dict[str, Any] = {
         "bm": {"sigma2": scale**2},
-        "bounded": {"sigma2": 12 * scale**2, "lower": root - 2 * scale, "upper": root + 2 * scale},
-        "ou": {"sigma2": 10 * scale**2, "alpha": 5.0},
+        "bounded": {"sigma2": 9 * scale**2, "lower": root - 2 * scale, "upper": root + 2 * scale},
+        "ou": {"sigma2": 8 * scale**2, "alpha": 4.0},
         "drifting": {"sigma2": 0.5 * scale**2, "lam": 0.2},
     }
     return simulate(simulate_tree(100, seed=seed), process, root=root, seed=seed, **own[process])

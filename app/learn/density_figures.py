@@ -28,7 +28,7 @@ def folding(data: Dataset, mirrors: bool) -> Figure:
         np.tile(gapped, len(centres)),
         transition_density(gapped, centres[:, None], variance).ravel(),
     )
-    images["y"] = np.where(images["y"] > 0.002 * top, images["y"], np.nan)
+    images["y"] = np.where(images["y"] > 1e-4 * top, images["y"], np.nan)
     layers = {
         **_walls(reach, top),
         "shade": Layer("area", band(_INSIDE, 0, _density(data)), style.TEAL, alpha=0.25),

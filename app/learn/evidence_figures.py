@@ -36,7 +36,15 @@ def false_bounds(data: Dataset) -> Figure:
     return history(data, "True paths, and the fitted “bounds” (dashed)", fitted=extremes)
 
 
-def against_luck(test: Any, title: str, statistic: str) -> Figure:
+def rates_against_luck(test: Any) -> Figure:
+    return _against_luck(test, "Does the rate vary?", "Gain in fit from varying rates")
+
+
+def bounds_against_luck(test: Any) -> Figure:
+    return _against_luck(test, "Are there bounds?", "Gain in fit from bounds")
+
+
+def _against_luck(test: Any, title: str, statistic: str) -> Figure:
     """A test's simulated statistics as a histogram, with the data's own marked; or a prompt."""
     if test:
         limits = padded([*test.null_statistics, test.statistic], 0.06)

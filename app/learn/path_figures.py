@@ -39,7 +39,7 @@ def wandering(data: Dataset) -> Figure:
     colour = PROCESS_COLOURS[truth.model]
     layers = {
         **_constraints(truth.lower, truth.upper, truth.optimum, 1.05),
-        "paths": Layer("line", _broken(time, value, branch), colour, 1.3, alpha=0.75),
+        "paths": Layer("line", _broken(time, value, branch), colour, 1.4),
         "lineage": Layer("line", xy(time[bold], value[bold]), size=2.2),
         "bounces": Layer("points", xy(time[bounce], value[bounce]), style.ORANGE, 6),
     }
@@ -67,7 +67,7 @@ def history(
     hint = xy(0.5, np.mean(limits), text="" if revealed else "The past is hidden")
     layers = {
         **_constraints(*real, 1.0),
-        "paths": Layer("line", lines, style.BLUE, 1.0, alpha=0.7),
+        "paths": Layer("line", lines, style.BLUE, 1.1, alpha=0.85),
         "histogram": Layer(
             "boxes", spans(_BAR_START, edges[:-1] + gap, tops, edges[1:] - gap), style.MUTED
         ),

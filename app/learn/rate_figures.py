@@ -73,13 +73,13 @@ def true_against_estimated(fit: MultirateFit | None) -> Figure | None:
 
 
 def tree_with_traits(data: Dataset, log_rates: Floats | None, title: str) -> Figure:
-    """The tree, and beside each tip its value as a stem from the middle of the range."""
+    """The tree, and beside each tip its value as a stem from the mean."""
     colours = true_colours(data) if log_rates is None else _colours_around(log_rates)
     figure = painted_tree(data, log_rates, title, colours, bar=False)
     rows, middle = np.arange(data.tree.n_tips)[::-1], 1.6
     x = middle + (data.values - data.values.min()) / np.ptp(data.values) - 0.5
     layers = figure.layers | {
-        "stems": Layer("segments", spans(middle, rows, x, rows), style.MUTED, 1.2),
+        "stems": Layer("segments", spans(x.mean(), rows, x, rows), style.MUTED, 1.2),
         "tips": Layer("points", xy(x, rows), size=5),
     }
     ticks = ((0.0, "Root"), (middle - 0.4, "Low"), (middle, "Trait"), (middle + 0.4, "High"))

@@ -14,6 +14,7 @@ from traitscope.inference.bootstrap import describe_p
 from traitscope.multirate.result import MultirateFit
 from traitscope.multirate.words import format_number
 
+_TONES = {True: "finding", False: "verdict"}
 _TRUTHS = {
     "bm": "plain Brownian motion",
     "bounded": "Brownian motion between bounds",
@@ -75,10 +76,10 @@ def false_bounds(comparison: Any) -> tuple[str, str]:
     if comparison is None:
         return "", "verdict"
     free, bounded = comparison.table.aic[["bm", "bounded"]]
-    scores = f"{bounded:.1f} with bounds and {free:.1f} without".replace("-", "−")
+    scores = f"{bounded:.1f} against {free:.1f}".replace("-", "−")
     if bounded < free:
-        return f"“Discovery”: bounds win! AIC is {scores}.", "finding"
-    return f"This seed does not fool AIC: {scores}. Try another.", "verdict"
+        return f"“Discovery”: bounds win by AIC, {scores}!", "finding"
+    return f"Bounds lose by AIC, {scores}. Try another seed.", "verdict"
 
 
 def against_luck(test: Any, subject: str) -> tuple[str, str]:
@@ -91,26 +92,19 @@ def against_luck(test: Any, subject: str) -> tuple[str, str]:
 
 
 def clues(evidence: Evidence) -> list[tuple[str, str]]:
-    """Three questions about the mystery data, each with what the fits say, and a tone."""
-    rates, tests = evidence.rate_test, evidence.comparison.tests
-    free, pulled = evidence.comparison.table.aic[["bm", "ou"]]
-    bounded = tests["bm"].supported and tests["ou"].supported
-    pull = free - pulled > 2
-    ahead = "OU beats BM" if pulled < free else "BM beats OU"
-    findings = {
-        "Does the rate vary?": (rates.supported, _p(rates)),
-        "Are there bounds?": (
-            bounded,
-            f"{_p(tests['bm'])} against BM, {_p(tests['ou'])} against OU",
-        ),
-        "Is it held back at all?": (pull, f"{ahead} by {abs(free - pulled):.1f} in AIC"),
-    }
+    """Three questions about the mystery data, from the most specific, with answers and tones."""
+    rates, comparison = evidence.rate_test, evidence.comparison
+    against = (f"{_p(test)} against {null.upper()}" for null, test in comparison.tests.items())
+    free, pulled = comparison.table.aic[["bm", "ou"]]
+    ahead = "A pull beats BM" if pulled < free else "BM beats a pull"
+    findings = [
+        ("Bounds?", comparison.supported, ", ".join(against)),
+        ("A varying rate?", rates.supported, f"{_p(rates)} against one rate"),
+        ("A pull?", free - pulled > 2, f"{ahead} by {abs(free - pulled):.1f} in AIC"),
+    ]
     return [
-        (
-            f"{question} {'Probably.' if found else 'No evidence.'}\n{why}",
-            "finding" if found else "verdict",
-        )
-        for question, (found, why) in findings.items()
+        (f"{question} {'Likely.' if found else 'No evidence.'}\n{why}", _TONES[bool(found)])
+        for question, found, why in findings
     ]
 
 
@@ -120,12 +114,12 @@ def mystery_prompt(data: Dataset, guess: str, stage: str) -> str:
         opening = "You were right: it" if guess == data.truth.model else "It"
         return f"{opening} was {_TRUTHS[data.truth.model]}. Try another seed."
     if stage == "fit":
-        return "Weigh the evidence, change your guess if you like, then reveal the truth."
+        return "One process can mimic another: trust the first “likely” from the left, then reveal."
     return "Look first, then make a guess." if guess == "none" else "Now fit the models."
 
 
 def _p(test: Any) -> str:
-    return describe_p(test.p_value, test.replicates)
+    return describe_p(test.p_value, test.replicates).replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def _fold(rates: np.ndarray) -> str:

@@ -210,22 +210,17 @@ class FairTest(StepView):
     def build(self, setting: Any) -> tuple[list[Any], Any, list[Any]]:
         spec = self.room.spec("nothing")
         rates, bounds = self.room.tests(self.room.data(spec))
-        figures, cards = [], []
-        for job, title, statistic, subject in (
-            (
-                rates,
-                "Does the rate vary?",
-                "Gain in fit from varying rates",
-                "that the rate varies",
-            ),
-            (bounds, "Are there bounds?", "Gain in fit from bounds", "of bounds"),
-        ):
-            draw = partial(evidence_figures.against_luck, title=title, statistic=statistic)
-            figures.append(cell(self.plot(draw, f"test {subject}", test=job)))
-            cards.append(_card(job, partial(readings.against_luck, subject=subject), 54))
-        run = tie(big_toggle("Run both tests", prominent=True, width=160), setting.tested)
-        results = line(*cards, gap=12, visible=setting.tested)
-        return figures, results, [run, pn.HSpacer(), self.opener(spec)]
+        figures = [
+            cell(self.plot(evidence_figures.rates_against_luck, "rate test", test=rates)),
+            cell(self.plot(evidence_figures.bounds_against_luck, "bounds test", test=bounds)),
+        ]
+        cards = (
+            _card(rates, partial(readings.against_luck, subject="that the rate varies"), 54),
+            _card(bounds, partial(readings.against_luck, subject="of bounds"), 54),
+        )
+        run = tie(big_toggle("", prominent=True, width=160), setting.tested)
+        run.label = setting.tested.rx.where("Clear the tests", "Run both tests")
+        return figures, line(*cards, gap=12), [run, pn.HSpacer(), self.opener(spec)]
 
 
 STEP_VIEWS = dict(enumerate([Wander, Forget, Rates, Mystery, FoolYourself, FairTest], start=1))

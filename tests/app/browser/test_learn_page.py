@@ -1,0 +1,109 @@
+"""The Learn page as a student meets it."""
+
+import numpy as np
+from browsing import columns, wait_for
+from playwright.sync_api import expect
+
+from traitscope.app.learn import simulated
+from traitscope.app.learn.lesson import STEPS
+
+# The times of the points that a layer really draws, after the browser has hidden the future.
+DRAWN = """([plot, layer]) => {
+  const renderer = Bokeh.documents[0].get_model_by_name(plot).renderers.find((r) => r.name === layer)
+  const glyph = Bokeh.index.find_one(renderer)?.glyph
+  return glyph?.y ? Array.from(glyph.x).filter((_, i) => !isNaN(glyph.y[i])) : []
+}"""
+OVERFLOW = """() => {
+  const everything = (root) => [...root.querySelectorAll("*")].flatMap(
+    (element) => [element, ...(element.shadowRoot ? everything(element.shadowRoot) : [])])
+  const outside = (box) => box.width > 1 && (box.right > innerWidth || box.bottom > innerHeight)
+  return everything(document)
+    .filter((element) => element.matches("button, canvas") && outside(element.getBoundingClientRect()))
+    .map((element) => element.textContent || element.tagName)
+}"""
+
+
+def wait_until_drawn(page, holds, plot="bounded"):
+    """Wait until `holds`, a JavaScript test of the latest time drawn, is true."""
+    wait_for(page, plot, "paths")
+    page.wait_for_function(f"(at) => ({holds})(Math.max(...({DRAWN})(at)))", arg=[plot, "paths"])
+    return max(page.evaluate(DRAWN, [plot, "paths"]))
+
+
+def press(page, name):
+    button = page.get_by_role("button", name=name, exact=True).first
+    expect(button).to_be_enabled()
+    button.focus()
+    page.keyboard.press("Enter")
+
+
+def test_the_browser_plays_pauses_and_scrubs_without_the_server(visit):
+    page = visit("?page=learn&time=0.5")
+    wait_until_drawn(page, "(t) => t > 0.49 && t <= 0.5")
+    tree = simulated("paths_bounded_0.3_7").tree
+    alive = ((tree.depth[tree.parent[1:]] <= 0.5) & (tree.depth[1:] > 0.5)).sum()
+    assert len(page.evaluate(DRAWN, ["bounded", "living paths"])) == alive
+
+    press(page, "Play")
+    wait_until_drawn(page, "(t) => t > 0.6")
+    assert "time=0.5" in page.url  # The server has heard of no frame.
+    press(page, "Pause")
+    page.wait_for_url(lambda url: "time=0.5" not in url)
+    stopped = wait_until_drawn(page, "(t) => t > 0.6", "ou")
+    page.wait_for_timeout(300)
+    assert wait_until_drawn(page, "(t) => true", "ou") == stopped
+
+    page.get_by_role("slider", name="Time").press("Home")
+    wait_until_drawn(page, "(t) => t === 0")
+    page.get_by_role("slider", name="H/τ").press("End")
+    paths = wait_for(
+        page, "bm", "paths", lambda found: np.nanmax(np.abs(np.array(found["y"], float))) > 20
+    )
+    assert len(paths["x"]) > 1000 and wait_until_drawn(page, "(t) => true", "bm") == 0
+
+
+def test_a_link_restores_a_step_and_a_bad_value_is_left_out(visit):
+    page = visit("?page=learn&step=2&spread=1&mirrors=true&start=99")
+    expect(page.get_by_role("alert").filter(has_text="start")).to_be_visible()
+    density = wait_for(page, "folding", "density")
+    np.testing.assert_allclose(density["y"], 0.1, atol=0.002)
+    assert columns(page, "folding", "images")["x"]
+    page.get_by_label("Show the mirror images").press("Space")
+    wait_for(page, "folding", "images", lambda found: not found["x"])
+    page.wait_for_url(lambda url: "mirrors" not in url and "spread=1" in url)
+
+
+def test_a_student_solves_a_mystery_by_keyboard_and_opens_it_in_the_dashboard(visit):
+    page = visit("?page=learn&step=4")
+    expect(page.get_by_role("button", name="Fit the models")).to_be_disabled()
+    wait_for(page, "mystery history", "histogram")
+    assert not columns(page, "mystery history", "paths")["x"]
+    press(page, "Varying rate")
+    press(page, "Fit the models")
+    expect(page.get_by_text("A varying rate? Likely.")).to_be_visible()
+    press(page, "Reveal")
+    expect(page.get_by_text("You were right")).to_be_visible()
+    wait_for(page, "mystery history", "paths")
+
+    page.get_by_label("Seed").fill("2024")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Look first")).to_be_visible()
+    wait_for(page, "mystery history", "paths", lambda found: not found["x"])
+    press(page, "Open in the dashboard")
+    page.wait_for_url(lambda url: "sim=mystery_2024" in url and "page=learn" not in url)
+
+
+def test_every_step_fits_a_small_screen(visit):
+    page = visit("?page=learn&theme=dark", width=1024, height=768)
+    plots = [("ou", "paths"), ("folding", "density"), ("recovery", "points")]
+    plots += [("mystery tree", "tips"), ("false rates", "branches"), ("bounds test", "prompt")]
+    for (number, step), plot in zip(STEPS.items(), plots, strict=True):
+        press(page, f"{number} {step.title}")
+        expect(page.get_by_text(step.question)).to_be_visible()
+        wait_for(page, *plot)
+        press(page, "Answer")
+        expect(page.get_by_text(step.answer)).to_be_visible()
+        page.wait_for_function(f"({OVERFLOW})().length === 0")
+    press(page, "Run both tests")
+    expect(page.get_by_text("No evidence of bounds:")).to_be_visible()
+    expect(page.get_by_text("No evidence that the rate varies:")).to_be_visible()
