@@ -1,6 +1,7 @@
 """The passes up and down the tree. Every node holds a log message on its own window."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -72,7 +73,8 @@ def _best_root(model: Model, windows: Floats, messages: Floats) -> tuple[float, 
     lower, upper = model[4]
     window = max(best - step, lower), min(best + step, upper)
     x, height = cell_centres(window, cells), np.zeros(cells)
-    _gather(0, model, windows, messages, x, height)
+    root_node: Any = np.int64(0)  # for a literal 0, numba would compile everything below again
+    _gather(root_node, model, windows, messages, x, height)
     i = _peak(height)
     # Past a bound, the neighbour is the cell's own mirror image.
     before, after = height[max(i - 1, 0)], height[min(i + 1, cells - 1)]

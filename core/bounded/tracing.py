@@ -92,7 +92,8 @@ def _path(
         rate = max(estimate.sigma2, 1e-3) if side > 0 else estimate.sigma2
         length = side * (LOG_RATE_LIMITS[side > 0] - math.log(rate))
         beyond = math.inf if side > 0 else 0.0
-        return _Path(lambda d: estimate.sigma2 + rate * math.expm1(side * d), length, beyond)
+        far = max(-side * math.log(100 * rate), 3.0)
+        return _Path(lambda d: estimate.sigma2 + rate * math.expm1(side * d), length, beyond, far)
     if name == "root":
         bound = "upper" if side > 0 else "lower"
         wall = side * math.inf if bound in free else getattr(estimate, bound)
