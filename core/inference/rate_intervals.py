@@ -158,8 +158,8 @@ def rate_intervals(
     """95% intervals for every node's and branch's rate, and a way to compare clades.
 
     At one λ the log rates are taken as normal about the fit, with the precision that the penalty
-    and their Fisher information give. With `lam="auto"` these laws are averaged over λ, weighted by
-    the evidence and a prior flat in 1/√λ. Intervals stop at the limits of the fit.
+    and their average information give. With `lam="auto"` these laws are averaged over λ, weighted
+    by the evidence and a prior flat in 1/√λ. Intervals stop at the limits of the fit.
 
     Parameters
     ----------

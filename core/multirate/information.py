@@ -1,16 +1,18 @@
-"""The uncertainty of the log rates, from their exact Fisher information, in linear time.
+"""The uncertainty of the log rates, from their average information, exactly and in linear time.
 
-Given the tips, the changes on branches i and j have covariance −H_ij·√(v_i v_j), and the
-information on the branches' log variances is H_ij²/2: a dense matrix. But H_ij is a product along
-the path from i to j, and so is its square. So the information is diag(D) + Cov(ζ) for an auxiliary
-process y on the tree, where with b = 1 − v/T, and V the parent's variance given the tips,
+The mean of the observed and the expected information on the log variances of branches i and j is
 
-    y_c = b²·y_p + ξ        Var ξ = v·b²·(2bV + v)/2        Var y_root = V_root²/2
-    ζ = α·y_p + β·ξ         α = v/T²                        β = (1 − 2V/T)/(2bV + v)
+    ½ · g_i g_j · (v_i δ_ij − Cov(d_i, d_j | tips))
 
-Giving y the negative of these variances, and coupling ζ to the branch's log rate, adds Cov(ζ) to
-the precision of the log rates once y is eliminated. The pair (s, y) has a tree-shaped matrix of
-2 × 2 blocks, whose determinant, inverse diagonal and solves each take one or two passes.
+where d is the trait's change along a branch, and terms that average to zero are dropped. It is
+dense, but never indefinite, and given the tips the trait is a Markov process on the tree. Let y be
+that process, centred and divided by √2, and let b = 1 − v/T:
+
+    y_c = b·y_p + ξ        Var ξ = v·b/2        Var y_root = Var(root | tips)/2
+
+Coupling each branch's g·(y_c − y_p) to its log variance, and eliminating y, gives exactly the
+covariance term. So the pair (s, y) has a tree-shaped precision of 2 × 2 blocks, whose determinant,
+inverse diagonal and solves each take one or two passes.
 """
 
 import math
@@ -48,45 +50,31 @@ def eliminate(parent: Parents, compliance: Floats, work: Workspace) -> Posterior
     gathered, log_det = np.zeros((n_nodes, 3)), 0.0
     for node in range(n_nodes - 1, 0, -1):
         up, a = parent[node], work.share[node]
-        diagonal, alpha, beta, kept, spread = _auxiliary(
-            work.branch_variance[node], work.inverse[node], work.precision[node], work.variance[up]
-        )
+        v, g = work.branch_variance[node], work.residual[node]
+        b, diagonal = max(1 - v * work.inverse[node], 0.0), v * g * g / 2
+        pull = -g * v * work.inverse[node]
         ss, sy, yy = gathered[node, 0], gathered[node, 1], gathered[node, 2]
         # The variance n of the branch's two changes (Δs, ξ), their coupling k to the parent's
         # (s, y), and so their regression r on it.
         det, n00, n01, n11 = _condition(
-            compliance[node], -spread, diagonal * a * a + ss, a * beta + sy, yy
+            compliance[node], v * b / 2, diagonal * a * a + ss, a * g + sy, yy
         )
-        k00, k01, k10, k11 = diagonal * a + ss, a * alpha + kept * sy, beta + sy, kept * yy
+        k00, k01, k10, k11 = diagonal * a + ss, a * pull + b * sy, g + sy, b * yy
         r00, r01 = n00 * k00 + n01 * k10, n00 * k01 + n01 * k11
         r10, r11 = n01 * k00 + n11 * k10, n01 * k01 + n11 * k11
         gathered[up, 0] += diagonal + ss - k00 * r00 - k10 * r10
-        gathered[up, 1] += alpha + kept * sy - k00 * r01 - k10 * r11
-        gathered[up, 2] += kept * kept * yy - k01 * r01 - k11 * r11
-        _store(follows, node, 1 - r00, -r01, -r10, kept - r11)
+        gathered[up, 1] += pull + b * sy - k00 * r01 - k10 * r11
+        gathered[up, 2] += b * b * yy - k01 * r01 - k11 * r11
+        _store(follows, node, 1 - r00, -r01, -r10, b - r11)
         _store(own, node, n00, n01, n01, n11)
-        log_det += math.log(abs(det))
+        log_det += math.log(det)
     ss, sy, yy = gathered[0, 0], gathered[0, 1], gathered[0, 2]
-    det, _, _, y_variance = _condition(0.0, -(work.variance[0] ** 2) / 2, 0.0, 0.0, yy)
+    det, _, _, y_variance = _condition(0.0, work.variance[0] / 2, 0.0, 0.0, yy)
     slope = y_variance * sy
     variance = 1 / max(ss - slope * sy, LEAST_PRECISION)
     covariance = -slope * variance
     _store(own, 0, variance, covariance, covariance, y_variance - slope * covariance)
-    return Posterior(parent, follows, own, (math.log(variance / abs(det)) - log_det) / 2)
-
-
-@kernel
-def _auxiliary(
-    v: float, inverse: float, precision: float, above: float
-) -> tuple[float, float, float, float, float]:
-    """A branch's D, α, β, b² and Var ξ, from its v, 1/T, M and V."""
-    b = max(1 - v * inverse, 0.0)
-    if v == 0:
-        return 0.0, 0.0, 0.0, b * b, 0.0
-    alpha, beta = v * inverse * inverse, (1 - 2 * above * inverse) / (2 * b * above + v)
-    spread = v * b * b * (2 * b * above + v) / 2
-    diagonal = ((v * precision) ** 2 - (alpha * above) ** 2) / 2 - beta * beta * spread
-    return diagonal, alpha, beta, b * b, spread
+    return Posterior(parent, follows, own, (math.log(variance / det) - log_det) / 2)
 
 
 @kernel
