@@ -1,12 +1,10 @@
 """Serves the dashboard."""
 
 import errno
+import gc
 from collections.abc import Iterable
 from typing import Any
 
-import panel as pn
-
-from traitscope.app.dashboard import Dashboard
 from traitscope.data.dataset import Dataset
 from traitscope.errors import InputError
 
@@ -25,6 +23,15 @@ def serve(
 
     Pages may be opened as localhost, as `address`, or as one of `allow_origins` (host[:port]).
     """
+    # What is imported lives for good. Kept from the collector, it is loaded sooner, and is
+    # not walked again, with every visitor waiting, each time a tab closes.
+    gc.disable()
+    import panel as pn
+
+    from traitscope.app.dashboard import Dashboard
+
+    gc.freeze()
+    gc.enable()
     hosts = ["localhost", "127.0.0.1", *([address] if address not in _EVERY_INTERFACE else [])]
     try:
         pn.serve(

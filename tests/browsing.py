@@ -108,4 +108,4 @@ def enter(page, label, text):
 
 def choose(page, css_class, option):
     page.locator(f".{css_class}").get_by_role("combobox").click()
-    page.get_by_role("option", name=option, exact=True).click()
+    page.get_by_role("listbox").get_by_text(option, exact=True).click()

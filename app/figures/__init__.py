@@ -7,12 +7,8 @@ from traitscope.result import Result
 
 def plot(result: Result, kind: str | None = None, **options: Any) -> Any:
     """One of a result's figures as a HoloViews object, which shows itself in a notebook."""
-    import holoviews as hv
-
     from traitscope.app.figures.catalogue import draw
     from traitscope.app.figures.detail import for_print
-    from traitscope.app.figures.screen import to_holoviews
+    from traitscope.app.figures.elements import for_notebook
 
-    if not hv.extension._loaded:
-        hv.extension("bokeh", inline=True, logo=False)
-    return to_holoviews(for_print(draw(result, kind, **options)))
+    return for_notebook(for_print(draw(result, kind, **options)))

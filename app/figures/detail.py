@@ -43,7 +43,8 @@ def whole(figure: Figure) -> Window:
 def for_print(figure: Figure) -> Figure:
     """The figure with every branch as vectors, and only the names that fit."""
     window = whole(figure)
-    return replace(figure, layers={k: _fitted(v, window) for k, v in figure.layers.items()})
+    layers = {name: _fitted(layer, window) for name, layer in figure.layers.items()}
+    return replace(figure, layers=layers)
 
 
 def for_screen(figure: Figure, window: Window) -> tuple[Figure, NDArray[np.uint8] | None]:

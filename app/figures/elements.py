@@ -7,6 +7,7 @@ from typing import Any
 import holoviews as hv
 import numpy as np
 
+from traitscope.app.figures import screen
 from traitscope.app.figures.spec import Figure, Layer
 
 BUILDING = threading.RLock()
@@ -26,15 +27,31 @@ def overlay(figure: Figure, backend: str, style: Callable[[Layer], dict[str, Any
     elements, limits = [], {"xlim": figure.x.limits, "ylim": figure.y.limits}
     for name, layer in figure.layers.items():
         options = style(layer) | {"show_legend": False} | limits
-        if figure.colours and is_scaled(layer):
+        if figure.colours and layer.is_scaled:
             options |= {"cmap": list(figure.colours.palette), "clim": figure.colours.axis.limits}
         elements.append(_element(layer).relabel(name).opts(backend=backend, **options))
     return hv.Overlay(elements)
 
 
-def is_scaled(layer: Layer) -> bool:
-    """Whether the layer takes its colours from the figure's scale."""
-    return layer.kind == "image" or "color" in layer.columns
+def for_notebook(figure: Figure) -> hv.Overlay:
+    """A figure, already fitted to its pixels, for HoloViews' Bokeh back end."""
+    if not hv.extension._loaded:
+        hv.extension("bokeh", inline=True, logo=False)
+
+    def style(layer: Layer) -> dict[str, Any]:
+        mapped = "color" in layer.columns
+        return screen.look(layer) | ({screen.colour_property(layer): "color"} if mapped else {})
+
+    with BUILDING:
+        return overlay(figure, "bokeh", style).opts(
+            backend="bokeh",
+            frame_width=figure.frame[0],
+            frame_height=figure.frame[1],
+            show_legend=False,
+            shared_axes=False,
+            default_tools=[],
+            hooks=[lambda plot, _: screen.furnish(plot.state, figure)],
+        )
 
 
 def _element(layer: Layer) -> hv.Element:

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure as Page
 from traitscope.app.figures import style
 from traitscope.app.figures.catalogue import draw
 from traitscope.app.figures.detail import for_print
-from traitscope.app.figures.elements import BUILDING, is_scaled, overlay
+from traitscope.app.figures.elements import BUILDING, overlay
 from traitscope.app.figures.spec import Axis, Colours, Figure, Layer
 from traitscope.errors import InputError
 from traitscope.result import Result
@@ -75,25 +75,20 @@ def _lay_out(figure: Figure) -> Page:
 
 
 def _style(layer: Layer) -> dict[str, Any]:
-    colour = "color" if is_scaled(layer) else layer.colour
-    size = layer.size * _POINTS
     if layer.kind == "image":
         return {"interpolation": "bilinear"}
-    paint = {"color": colour, "alpha": layer.alpha if layer.alpha < 1 else None}
-    paint = {name: value for name, value in paint.items() if value is not None}
+    size = layer.size * _POINTS
+    paint: dict[str, Any] = {"color": layer.colour, "alpha": layer.alpha}
+    if layer.is_scaled:
+        paint = {"color": "color", "clipping_colors": {"NaN": style.FADED}}
     if layer.kind == "labels":
         turned = {"rotation": hv.dim("angle")} if "angle" in layer.columns else {}
         return paint | turned | {"size": size, "horizontalalignment": layer.align}
     if layer.kind in ("line", "segments"):
-        faded = {"clipping_colors": {"NaN": style.FADED}} if is_scaled(layer) else {}
-        return paint | faded | {"linewidth": size, "linestyle": "--" if layer.dashed else "-"}
+        return paint | {"linewidth": size, "linestyle": "--" if layer.dashed else "-"}
     if layer.kind == "points":
         return paint | {"s": size**2, "linewidth": 0}
-    return (
-        {"facecolor": colour, "alpha": layer.alpha, "linewidth": 0}
-        if not is_scaled(layer)
-        else paint | {"linewidth": 0}
-    )
+    return {"facecolor": layer.colour, "alpha": layer.alpha, "linewidth": 0}
 
 
 def _dress(axes: Axes, figure: Figure) -> None:

@@ -1,36 +1,50 @@
-"""Figures for the screen: HoloViews with its Bokeh back end."""
+"""Figures for the screen, as Bokeh plots.
+
+A live view builds its plot here directly, since HoloViews takes four times as long to build the
+same one, for every visitor. `Result.plot` goes through HoloViews, and shares the rest.
+"""
 
 from typing import Any
 
-import holoviews as hv
-import holoviews.plotting.bokeh
 import numpy as np
-from bokeh import models
+from bokeh import models, plotting
+from bokeh.core.properties import field
 
 from traitscope.app.figures import style
-from traitscope.app.figures.elements import BUILDING, is_scaled, overlay
 from traitscope.app.figures.spec import Axis, Figure, Layer
 
 _FONT = "Roboto, Helvetica, Arial, sans-serif"
+_GLYPHS = {
+    "line": (models.Line, ("x", "y")),
+    "area": (models.MultiPolygons, ("xs", "ys")),
+    "segments": (models.Segment, ("x0", "y0", "x1", "y1")),
+    "boxes": (models.Quad, ("left", "right", "bottom", "top")),
+    "points": (models.Scatter, ("x", "y")),
+    "labels": (models.Text, ("x", "y", "text")),
+    "image": (models.Image, ("image", "x", "y", "dw", "dh")),
+}
+_COLOUR_OF = {"line": "line_color", "segments": "line_color", "labels": "text_color"}
 
 
-def to_holoviews(figure: Figure) -> hv.Overlay:
-    """A figure, already fitted to its pixels, as a HoloViews object."""
-
-    def finish(plot: Any, _: Any) -> None:
-        _furnish(plot.state, figure)
-        dress(plot.state, figure)
-
-    with BUILDING:
-        return overlay(figure, "bokeh", _style).opts(
-            backend="bokeh",
-            frame_width=figure.frame[0],
-            frame_height=figure.frame[1],
-            show_legend=False,
-            shared_axes=False,
-            default_tools=[],
-            hooks=[finish],
-        )
+def to_bokeh(figure: Figure) -> models.Plot:
+    """A figure, already fitted to its pixels, as a plot with one renderer a layer."""
+    plot = plotting.figure(tools=[])
+    plot.grid.visible = False
+    palette = figure.colours.palette if figure.colours else style.RATE_PALETTE
+    mapper = models.LinearColorMapper(list(palette))
+    renderers = []
+    for layer in figure.layers.values():
+        glyph, fields = _GLYPHS[layer.kind]
+        options = dict(zip(fields, fields, strict=True)) | look(layer)
+        if layer.kind == "image":
+            options["color_mapper"] = mapper
+        elif layer.is_scaled:
+            options[colour_property(layer)] = field("color", mapper)
+        source = models.ColumnDataSource()
+        renderers.append(models.GlyphRenderer(data_source=source, glyph=glyph(**options)))
+    plot.renderers = renderers
+    furnish(plot, figure)
+    return plot
 
 
 def source_columns(layer: Layer) -> dict[str, Any]:
@@ -55,50 +69,57 @@ def _compact(name: str, column: Any) -> Any:
     return column.astype(np.float32 if name in ("color", "image") else np.float64)
 
 
-def _style(layer: Layer) -> dict[str, Any]:
-    colour = "color" if is_scaled(layer) else layer.colour
+def colour_property(layer: Layer) -> str:
+    return _COLOUR_OF.get(layer.kind, "fill_color")
+
+
+def look(layer: Layer, dark: bool = False) -> dict[str, Any]:
+    """A layer's glyph properties, but for a colour that comes from the scale."""
     if layer.kind == "image":
         return {}
+    colour = style.DARK_INK if dark and layer.colour == style.INK else layer.colour
+    paint: dict[str, Any] = {} if layer.is_scaled else {colour_property(layer): colour}
     if layer.kind == "labels":
-        turned = {"angle": hv.dim("angle")} if "angle" in layer.columns else {}
-        return turned | {
-            "text_color": colour,
+        return paint | {
             "text_alpha": layer.alpha,
             "text_align": layer.align,
+            "text_baseline": "middle",
             "text_font": {"value": _FONT},
             "text_font_size": f"{layer.size:g}px",
         }
     if layer.kind in ("line", "segments"):
         stroke = {"line_dash": "dashed"} if layer.dashed else {"line_cap": "round"}
-        return stroke | {"color": colour, "alpha": layer.alpha, "line_width": layer.size}
+        return paint | stroke | {"line_alpha": layer.alpha, "line_width": layer.size}
     sized = {"size": layer.size} if layer.kind == "points" else {}
-    return sized | {"color": colour, "fill_alpha": layer.alpha, "line_alpha": 0}
+    return paint | sized | {"fill_alpha": layer.alpha, "line_alpha": 0}
 
 
-def _furnish(plot: models.Plot, figure: Figure) -> None:
-    """Add what a figure keeps for good: tools, tooltips and the colour bar."""
-    zoom = models.WheelZoomTool(maintain_focus=False, zoom_on_axis=False)
+def furnish(plot: models.Plot, figure: Figure) -> None:
+    """Give a plot with the figure's glyphs its data, axes, tools, tooltips and colour bar."""
     pan = models.PanTool()
-    plot.toolbar.update(tools=[pan, zoom, models.ResetTool()], logo=None, autohide=True)
-    plot.toolbar.update(active_drag=pan, active_scroll=None)
-    plot.output_backend = "canvas"  # WebGL cannot draw segments, and only adds a copy
+    tools = [
+        pan,
+        models.WheelZoomTool(maintain_focus=False, zoom_on_axis=False),
+        models.ResetTool(),
+    ]
+    for renderer, (name, layer) in zip(plot.renderers, figure.layers.items(), strict=True):
+        renderer.update(name=name, selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
+        renderer.data_source.data = source_columns(layer)
+        if "angle" in layer.columns:
+            renderer.glyph.update(angle="angle", angle_units="deg")
+        if layer.tooltip:
+            tooltips = [(heading, f"@{column}") for heading, column in layer.tooltip]
+            tools.append(
+                models.HoverTool(renderers=[renderer], tooltips=tooltips, limit=1, visible=False)
+            )
+    plot.toolbar.update(tools=tools, active_drag=pan, active_scroll=None, logo=None, autohide=True)
     plot.update(toolbar_location="above", toolbar_inner=True, outline_line_alpha=0)
     plot.update(x_range=models.Range1d(*figure.x.limits), y_range=models.Range1d(*figure.y.limits))
+    plot.output_backend = "canvas"  # WebGL cannot draw segments, and only adds a copy.
     plot.title.update(text_font=_FONT, text_font_size="13px")
     for axis in plot.axis:
         axis.update(axis_label_text_font=_FONT, axis_label_text_font_style="normal")
         axis.update(major_label_text_font=_FONT, minor_tick_line_alpha=0)
-        axis.update(axis_label_standoff=2, major_label_standoff=3)
-    for renderer, (name, layer) in zip(plot.renderers, figure.layers.items(), strict=True):
-        renderer.update(name=name, selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
-        renderer.data_source.data = source_columns(layer)
-        if layer.tooltip:
-            tooltips = [(heading, f"@{column}") for heading, column in layer.tooltip]
-            hover = models.HoverTool(renderers=[renderer], tooltips=tooltips, limit=1)
-            hover.visible = False
-            plot.add_tools(hover)
-    for mapper in plot.select(models.LinearColorMapper):
-        mapper.nan_color = style.FADED
     if figure.colours and figure.colour_bar:
         bar = models.ColorBar(
             color_mapper=models.LinearColorMapper(list(figure.colours.palette)),
@@ -112,38 +133,31 @@ def _furnish(plot: models.Plot, figure: Figure) -> None:
             major_label_text_font=_FONT,
         )
         plot.add_layout(bar, "right")
+    dress(plot, figure)
 
 
 def dress(plot: models.Plot, figure: Figure) -> None:
     """Set what may differ between two figures of one kind: the words, ticks and colour limits."""
     plot.title.text = _plain(figure.title)
     for guide, axis in ((plot.xaxis[0], figure.x), (plot.yaxis[0], figure.y)):
-        guide.visible = axis.visible
-        guide.axis_label = _plain(axis.label)
+        guide.update(visible=axis.visible, axis_label=_plain(axis.label))
         _set_ticks(guide, axis)
-    if figure.colours:
-        scale = figure.colours.axis
-        mappers = [*plot.select({"type": models.LinearColorMapper, "name": None})]
-        for mapper in mappers:
-            mapper.update(low=scale.limits[0], high=scale.limits[1])
-        for bar in plot.select(models.ColorBar):
-            bar.title = _plain(scale.label)
-            _set_ticks(bar, scale)
-
-
-def restyle(glyph: models.Glyph, layer: Layer, dark: bool) -> None:
-    """Set a glyph's size, and the ink that suits the page."""
-    ink = style.DARK_INK if dark else style.INK
-    if layer.kind == "labels":
-        wanted = {"text_font_size": f"{layer.size:g}px", "text_color": ink}
-    elif layer.kind in ("line", "segments"):
-        wanted = {"line_width": layer.size, "line_color": ink}
-    else:
-        wanted = {"fill_color": ink}
-    inked = layer.colour == style.INK and not is_scaled(layer)
-    for name, value in wanted.items():
-        if (inked or value != ink) and getattr(glyph, name) != value:
-            setattr(glyph, name, value)
+    if figure.colours is None:
+        return
+    scale = figure.colours.axis
+    mappers = []
+    for renderer in plot.renderers:
+        if (layer := figure.layers.get(renderer.name)) and layer.is_scaled:
+            glyph, image = renderer.glyph, layer.kind == "image"
+            mappers.append(
+                glyph.color_mapper if image else getattr(glyph, colour_property(layer)).transform
+            )
+    for bar in plot.right:
+        bar.title = _plain(scale.label)
+        _set_ticks(bar, scale)
+        mappers.append(bar.color_mapper)
+    for mapper in mappers:
+        mapper.update(low=scale.limits[0], high=scale.limits[1], nan_color=style.FADED)
 
 
 def _plain(text: str) -> str:

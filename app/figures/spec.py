@@ -64,6 +64,11 @@ class Layer:
     rows: bool = False
     tooltip: tuple[tuple[str, str], ...] = ()
 
+    @property
+    def is_scaled(self) -> bool:
+        """Whether it takes its colours from the figure's scale."""
+        return self.kind == "image" or "color" in self.columns
+
 
 @dataclass(frozen=True)
 class Figure:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import holoviews as hv
 import numpy as np
 import panel as pn
 import param
@@ -14,7 +13,6 @@ from bokeh.core.property.descriptors import UnsetValueError
 
 from traitscope.app.figures import detail, screen, style
 from traitscope.app.figures.detail import Window
-from traitscope.app.figures.elements import BUILDING
 from traitscope.app.figures.spec import Figure, Limits
 from traitscope.app.models.live import Live
 from traitscope.app.views.updates import together
@@ -78,6 +76,7 @@ class LivePlot(pn.viewable.Viewer):
         super().__init__(name=name, dark=dark, active=active)
         self._draw, self._wheel = draw, wheel
         self._plot: Any = None
+        self._looks: dict[str, dict[str, Any]] = {}
         self._painted: _Frame | None = None
         self._home: tuple[Limits, Limits] | None = None
         self._pane = pn.pane.Bokeh(**({"sizing_mode": "stretch_both", "margin": 0} | layout))
@@ -107,12 +106,12 @@ class LivePlot(pn.viewable.Viewer):
         return _Frame(figure, shown, window, raster)
 
     def _render(self, figure: Figure) -> Any:
-        with BUILDING:
-            plot = hv.render(screen.to_holoviews(figure), backend="bokeh")
-        plot.update(name=self.name, frame_width=None, frame_height=None, width=None, height=None)
-        plot.update(sizing_mode="stretch_both", min_border=4)
+        plot = screen.to_bokeh(figure)
+        plot.update(
+            name=self.name, width=None, height=None, sizing_mode="stretch_both", min_border=4
+        )
         if self._wheel:
-            wheel, pan = plot.select_one(models.WheelZoomTool), plot.select_one(models.PanTool)
+            pan, wheel = plot.tools[:2]
             wheel.dimensions = pan.dimensions = self._wheel
             plot.toolbar.active_scroll = wheel
         if figure.colours and "branches" in figure.layers:
@@ -124,7 +123,7 @@ class LivePlot(pn.viewable.Viewer):
         named = [name for name, layer in figure.layers.items() if "node" in layer.columns]
         if named:
             pointer = models.HoverTool(tooltips=None, visible=False, tags=[-1])
-            pointer.renderers = [plot.select_one({"name": name}) for name in named]
+            pointer.renderers = [renderer for renderer in plot.renderers if renderer.name in named]
             pointer.callback = models.CustomJS(args={"pointer": pointer}, code=_REPORT_HOVER)
             pointer.on_change("tags", self._on_hover)
             plot.add_tools(pointer)
@@ -182,7 +181,7 @@ class LivePlot(pn.viewable.Viewer):
             if frame:
                 self._push(frame)
             if self._pane.object is None:
-                self._pane.object = self._plot
+                self._pane.object = _apart(self._plot)
         pn.io.push_notebook(self._pane)
 
     def _push(self, frame: _Frame) -> None:
@@ -190,7 +189,9 @@ class LivePlot(pn.viewable.Viewer):
         renderers = {renderer.name: renderer for renderer in plot.renderers}
         for name, layer in new.layers.items():
             _update_source(renderers[name].data_source, screen.source_columns(layer))
-            screen.restyle(renderers[name].glyph, layer, self.dark)
+            if (look := screen.look(layer, self.dark)) != self._looks.get(name):
+                renderers[name].glyph.update(**look)
+                self._looks[name] = look
         if "raster" in renderers:
             _update_source(renderers["raster"].data_source, _raster_columns(frame))
         words = (new.title, new.x, new.y, new.colours)
@@ -206,17 +207,22 @@ class LivePlot(pn.viewable.Viewer):
         self._painted = frame
 
 
+def _apart(plot: Any) -> models.Column:
+    """Bokeh lays out every plot again whenever any widget moves, unless a Pane stands between."""
+    pane = models.Pane(elements=[plot], styles={"position": "absolute", "inset": "0"})
+    plot.styles = {"width": "100%", "height": "100%"}
+    return models.Column(children=[pane], sizing_mode="stretch_both")
+
+
 def _add_raster(plot: Any, palette: tuple[str, ...]) -> None:
     """An image beside the branches, to stand in for them when they are too many."""
-    mapper = models.LinearColorMapper(
-        ["#00000000", style.FADED, *palette], low=-0.5, high=255.5, name="raster colours"
-    )
+    mapper = models.LinearColorMapper(["#00000000", style.FADED, *palette], low=-0.5, high=255.5)
     source = models.ColumnDataSource({name: [] for name in ("image", "x", "y", "dw", "dh")})
-    raster = plot.image("image", "x", "y", "dw", "dh", source=source, color_mapper=mapper)
-    raster.update(name="raster", level="glyph")
-    others = plot.renderers[:-1]
-    place = [renderer.name for renderer in others].index("branches")
-    plot.renderers = [*others[:place], raster, *others[place:]]
+    glyph = models.Image(**{name: name for name in source.data}, color_mapper=mapper)
+    place = [renderer.name for renderer in plot.renderers].index("branches")
+    plot.renderers.insert(
+        place, models.GlyphRenderer(data_source=source, glyph=glyph, name="raster")
+    )
 
 
 def _raster_columns(frame: _Frame) -> dict[str, list]:
