@@ -67,6 +67,10 @@ def tip_errors(data: Dataset, se: ErrorRule, *, unreported: bool = False) -> Tip
 
     With `unreported`, the common value is fitted for every tip that has no standard error.
     """
+    if not isinstance(data, Dataset):
+        raise InputError(
+            f"Models take a Dataset, not a {type(data).__name__}. Make one with load(tree, traits)."
+        )
     if not (se is None or (isinstance(se, str) and se == "fit")):
         raise InputError(
             f'se is {se!r}. Use None for the standard errors given to load(), or "fit" to '

@@ -99,6 +99,7 @@ def _next_step(
     step = (near - near_slope / curvature) / 2
     if at_end or abs(step) < tolerance:
         return math.copysign(tolerance, wider)
+    # Parabolas can creep along one side, so every third step must show real progress.
     shrinking = abs(step) < abs(at[len(at) - 3] - at[best]) / 2 or len(at) % 3 != 0
     inside = -below + tolerance < step < above - tolerance
     return step if curvature < 0 and inside and shrinking else _GOLDEN * wider

@@ -21,7 +21,7 @@ from traitscope.inference.mixture import quantiles, share_below_zero
 from traitscope.multirate.choice import Lambda, lambda_at, rung_weights
 from traitscope.multirate.fit import fit_multirate
 from traitscope.multirate.information import covariances_with, variances_along
-from traitscope.multirate.objective import LIMIT
+from traitscope.multirate.objective import LIMIT, noise_coordinate
 from traitscope.multirate.problem import RUNGS, RateProblem, TieRule, drift_at, rate_problem
 from traitscope.multirate.result import Z_95, MultirateFit
 from traitscope.multirate.tables import branch_table, node_table, tip_table
@@ -172,8 +172,7 @@ def rate_intervals(
             _rung_component(problem, *pair) for pair in rung_weights(problem).items()
         )
     else:
-        drift = problem.units.height / fit.lam
-        components = (_Component(1.0, drift, problem.fit(drift).point),)
+        components = (_fit_component(problem, fit),)
     weights = np.array([component.weight for component in components])
     background = mean_weights(data.tree, in_clade(data.tree, 0))
     nodes, branches, contrasts = np.stack(
@@ -212,6 +211,13 @@ def _interval(
 
 def _central(weights: Floats, means: Floats, sds: Floats) -> Floats:
     return np.array([quantiles(weights, means, sds, z) for z in (-Z_95, Z_95)])
+
+
+def _fit_component(problem: RateProblem, fit: MultirateFit) -> _Component:
+    units = problem.units
+    noise = noise_coordinate(((fit.fitted_se or 0.0) / units.spread) ** 2, problem.noise_floor)
+    point = np.append(fit.node_log_rates - math.log(units.rate), noise)
+    return _Component(1.0, units.height / fit.lam, point)
 
 
 def _rung_component(problem: RateProblem, rung: int | None, weight: float) -> _Component:

@@ -97,12 +97,12 @@ def resolve_lambda(problem: RateProblem, lam: Lambda) -> float:
 
 
 def choice_notes(problem: RateProblem, lam: float) -> tuple[str, ...]:
-    """Say so if the chosen λ is the end of the search and no peak."""
-    if lam > lambda_at(problem, drift_at(RUNGS[-1])):
+    """Say so if the chosen λ is too small to be believed."""
+    if lam >= problem.units.height / 1000:
         return ()
     return (
-        "The evidence is highest at the smallest λ tried. Look for outliers and for runs of equal "
-        "values before trusting these rates.",
+        "The chosen λ is so small that rates change almost freely. Look for outliers and for runs "
+        "of equal values before trusting them.",
     )
 
 
