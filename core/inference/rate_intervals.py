@@ -260,5 +260,5 @@ def _sd(variance: Floats) -> Floats:
     return np.sqrt(np.maximum(variance, 1e-16))
 
 
-def _ratio(log_ratio: Floats) -> Floats:
+def _ratio(log_ratio: Floats | float) -> Floats:
     return np.exp(np.clip(log_ratio, -2 * LIMIT, 2 * LIMIT))
