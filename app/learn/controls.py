@@ -150,11 +150,23 @@ class Slide(LivePlot):
         plot = super()._render(figure)
         plot.toolbar.update(tools=[], active_drag=None)
         plot.toolbar_location = None
-        # The page's theme sizes all of a plot's lettering from this.
-        plot.stylesheets = [":host { --bokeh-font-size: clamp(15px, 1.2vw, 21px); }"]
-        plot.outline_line_color = None
+        _fix_size(plot.title, "text_font_size", 18)
+        for axis in plot.axis:
+            _fix_size(axis, "axis_label_text_font_size", 16)
+            _fix_size(axis, "major_label_text_font_size", 15)
+        for bar in plot.select(models.ColorBar):
+            _fix_size(bar, "title_text_font_size", 16)
+            _fix_size(bar, "major_label_text_font_size", 15)
+        plot.update(outline_line_color=None, min_border_top=36, min_border_bottom=34)
         for glyph in plot.select(models.Line):
             glyph.line_join = "round"
         if self._extend:
             self._extend(plot)
         return plot
+
+
+def _fix_size(model: Any, name: str, pixels: int) -> None:
+    """Set a font size, and put it back whenever the page's theme resets it."""
+    size = {name: f"{pixels}px"}
+    model.update(**size)
+    model.js_on_change(name, models.CustomJS(args={"size": size}, code="cb_obj.setv(size)"))

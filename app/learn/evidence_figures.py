@@ -55,7 +55,7 @@ def _against_luck(test: Any, title: str, statistic: str) -> Figure:
     top, gap = 1.25 * counts.max(initial=10), 0.003 * np.ptp(limits)
     bars = spans(edges[:-1] + gap, 0, edges[1:] - gap, counts)
     inset = np.clip(observed, *padded(limits, -0.1))
-    prompt = xy(np.mean(limits), 0.5 * top, text="" if test else "No simulations yet")
+    prompt = xy(np.mean(limits), 0.5 * top, text="" if test else "The simulations will appear here")
     layers = {
         "luck": Layer("boxes", bars, style.MUTED, alpha=0.7),
         "observed": Layer("segments", spans(observed, 0, observed, 0.89 * top), style.ORANGE, 4),

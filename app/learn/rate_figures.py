@@ -43,7 +43,20 @@ def painted_tree(
 
 
 def true_tree(data: Dataset) -> Figure:
-    return painted_tree(data, data.truth.node_log_rates, "True rates", true_colours(data), False)
+    figure = painted_tree(data, data.truth.node_log_rates, "True rates", true_colours(data), False)
+    if not data.truth.process.stepwise:
+        return figure
+    branches = _shifting_midway(figure.layers["branches"])
+    return replace(figure, layers=figure.layers | {"branches": branches})
+
+
+def _shifting_midway(branches: Layer) -> Layer:
+    """Each segment as two halves, in the colours of its two ends."""
+    c = branches.columns
+    middle, colour = (c["x0"] + c["x1"]) / 2, np.r_[c["color0"], c["color1"]]
+    halves = {"x0": np.r_[c["x0"], middle], "x1": np.r_[middle, c["x1"]]}
+    doubled = {name: np.tile(column, 2) for name, column in c.items()}
+    return replace(branches, columns=doubled | halves | {"color0": colour, "color1": colour})
 
 
 def estimated_tree(fit: MultirateFit | None) -> Figure | None:
@@ -60,7 +73,7 @@ def true_against_estimated(fit: MultirateFit | None) -> Figure | None:
     low, high = padded(colours.axis.limits, 0.3)
     inside = padded((low, high), -0.01)
     points = xy(np.clip(true, *inside), np.clip(estimated, *inside), color=estimated)
-    perfect = xy(inside[1] - 0.1 * (high - low), high - 0.04 * (high - low), text="perfect")
+    perfect = xy(high, low + 0.04 * (high - low), text="dashed: a perfect fit")
     layers = {
         "diagonal": Layer("line", xy([low, high], [low, high]), style.MUTED, 2, dashed=True),
         "perfect": Layer("labels", perfect, style.MUTED, LABEL_SIZE, align="right"),

@@ -9,8 +9,8 @@ from traitscope.app.learn.lesson import STEPS
 
 # The times of the points that a layer really draws, after the browser has hidden the future.
 DRAWN = """([plot, layer]) => {
-  const renderer = Bokeh.documents[0].get_model_by_name(plot).renderers.find((r) => r.name === layer)
-  const glyph = Bokeh.index.find_one(renderer)?.glyph
+  const { renderers } = Bokeh.documents[0].get_model_by_name(plot)
+  const glyph = Bokeh.index.find_one(renderers.find((r) => r.name === layer))?.glyph
   return glyph?.y ? Array.from(glyph.x).filter((_, i) => !isNaN(glyph.y[i])) : []
 }"""
 OVERFLOW = """() => {
@@ -18,8 +18,8 @@ OVERFLOW = """() => {
     (element) => [element, ...(element.shadowRoot ? everything(element.shadowRoot) : [])])
   const outside = (box) => box.width > 1 && (box.right > innerWidth || box.bottom > innerHeight)
   return everything(document)
-    .filter((element) => element.matches("button, canvas") && outside(element.getBoundingClientRect()))
-    .map((element) => element.textContent || element.tagName)
+    .filter((element) => element.matches("button, canvas"))
+    .filter((element) => outside(element.getBoundingClientRect()))
 }"""
 
 
