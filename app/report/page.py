@@ -1,7 +1,9 @@
 """The report as one HTML page that needs no other file and no network."""
 
+import re
 from base64 import b64encode
 from importlib.resources import files as package_files
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import jinja2
@@ -59,7 +61,7 @@ def page(
         notes = [note for note in results[name].notes if note not in said]
         said.update(notes)
         figures = [_figure(picture, files) for picture in pictures if picture.name == name]
-        summary = results[name].summary()
+        summary = _blocks(results[name].summary())
         return {
             "name": name,
             "heading": heading,
@@ -91,6 +93,19 @@ def page(
         texts=texts,
         tables=sorted(name for name in files if not name.startswith("figures/")),
     )
+
+
+def _blocks(summary: str) -> list[str | list[list[str]]]:
+    """A summary's sentences, and its runs of indented lines as tables."""
+    blocks: list[str | list[list[str]]] = []
+    for indented, lines in groupby(summary.splitlines(), lambda line: line.startswith("  ")):
+        if not indented:
+            blocks += lines
+            continue
+        rows = [re.split(r" {2,}", line.strip()) for line in lines]
+        has_corner = len(rows) > 1 and len(rows[0]) == len(rows[1]) - 1 > 2
+        blocks.append([[""] * has_corner + rows[0], *rows[1:]])
+    return blocks
 
 
 def _figure(picture: Picture, files: dict[str, bytes]) -> dict[str, str]:
