@@ -13,10 +13,10 @@ FOLDER = Path(__file__).parents[1] / "notebooks"
 OWN_DATA = 'TREE, TRAITS, CLADE = "tree.nwk", "traits.csv", ["t1", "t2"]'
 # The settings that replace a notebook's own, the number of figures, and words that it must print.
 RUNS = {
-    "1-quick-start": ("REPLICATES = 19", 2, "No evidence of bounds"),
+    "1-quick-start": ("REPLICATES = 19", 2, "Rates vary across the tree"),
     "2-lambda-sensitivity": (f"REPLICATES = 19; {OWN_DATA}", 5, "t1 + t2"),
     "3-variable-rates-paper": ("REPLICATES = 2", 5, "Perissodactyla"),
-    "4-bounds-paper": ("REPLICATES = 1", 4, "No evidence of bounds"),
+    "4-bounds-paper": ("REPLICATES, TEST_REPLICATES = 1, 19", 4, "AIC prefers bounds"),
     "5-lesson": ("REPLICATES = 5", 3, "AIC finds bounds in"),
 }
 

@@ -39,7 +39,7 @@ def big_toggle(label: str, prominent: bool = False, **params: Any) -> pmui.Toggl
 
 
 def big_switch(label: str, setting: param.Parameter) -> pmui.Switch:
-    return tie(switch(label, sx={"& .MuiTypography-root": _FONT}), setting)
+    return tie(switch(label, sx={"&& .MuiTypography-root": _FONT}), setting)
 
 
 class OptionalChoice(pmui.RadioButtonGroup):

@@ -85,7 +85,7 @@ _KINDS: dict[str, tuple[Callable[..., Dataset], list[Callable[[str], Any]]]] = {
 
 def spec_of(kind: str, *arguments: str | float) -> str:
     """The text that `simulated` turns into a data set, such as "paths_bounded_0.3_1"."""
-    return "_".join([kind, *map(str, arguments)])
+    return "_".join([kind, *(a if isinstance(a, str) else f"{a:.12g}" for a in arguments)])
 
 
 # Data sets are immutable, so a class that follows one link shares the fits kept for each.

@@ -66,7 +66,14 @@ class LearnPage(pn.viewable.Viewer):
         settings = self._settings
         titles = {number: f"{number} {step.title}" for number, step in STEPS.items()}
         seed = pmui.IntInput(
-            label="Seed", start=0, end=MAX_SEED, size="small", width=130, margin=0, align="center"
+            label="Seed",
+            sx={"& svg": {"color": "text.primary"}},
+            start=0,
+            end=MAX_SEED,
+            size="small",
+            width=150,
+            margin=0,
+            align="center",
         )
         return line(
             choice("", titles, settings.param.step),

@@ -10,6 +10,7 @@ from traitscope.arrays import Flags, Floats
 from traitscope.data.dataset import Dataset
 from traitscope.simulation.paths import Paths
 from traitscope.simulation.traits import simulate
+from traitscope.simulation.truth import Truth
 
 PROCESS_COLOURS = {
     "bm": style.BLUE,
@@ -38,7 +39,7 @@ def wandering(data: Dataset) -> Figure:
     )
     colour = PROCESS_COLOURS[truth.model]
     layers = {
-        **_constraints(truth.lower, truth.upper, truth.optimum, 1.05),
+        **_constraints(truth, 1.05),
         "paths": Layer("line", _broken(time, value, branch), colour, 1.4),
         "lineage": Layer("line", xy(time[bold], value[bold]), size=2.2),
         "bounces": Layer("points", xy(time[bounce], value[bounce]), style.ORANGE, 6),
@@ -61,12 +62,11 @@ def history(
     counts, edges = np.histogram(data.values, 12)
     gap = 0.04 * (edges[1] - edges[0])
     tops = _BAR_START + _BAR_ROOM * counts / counts.max()
-    real = (truth.lower, truth.upper, truth.optimum) if revealed else (None, None, None)
     lines = _broken(paths.time[shown], paths.value[shown], paths.branch[shown])
     fitted_bounds = spans(0, fitted or (), _END, fitted or ())
     hint = xy(0.5, np.mean(limits), text="" if revealed else "The past is hidden")
     layers = {
-        **_constraints(*real, 1.0),
+        **_constraints(truth if revealed else None, 1.0),
         "paths": Layer("line", lines, style.BLUE, 1.1, alpha=0.85),
         "histogram": Layer(
             "boxes", spans(_BAR_START, edges[:-1] + gap, tops, edges[1:] - gap), style.MUTED
@@ -77,13 +77,11 @@ def history(
     return Figure(layers, Axis("", (-0.06, _END), TIME_TICKS), Axis("Trait", limits), title)
 
 
-def _constraints(
-    lower: float | None, upper: float | None, optimum: float | None, end: float
-) -> dict[str, Layer]:
+def _constraints(truth: Truth | None, end: float) -> dict[str, Layer]:
     """Bounds as walls with shade beyond them, and an optimum as a dashed line."""
-    walls = np.array([] if lower is None or upper is None else [lower, upper])
+    walls = np.array([truth.lower, truth.upper] if truth and truth.model == "bounded" else [])
     beyond = walls + 10 * (walls - walls[::-1])
-    target = [] if optimum is None else [optimum]
+    target = np.array([truth.optimum] if truth and truth.model == "ou" else [])
     return {
         "beyond": Layer("boxes", spans(0, walls, end, beyond), style.MUTED, alpha=0.16),
         "bounds": Layer("segments", spans(0, walls, end, walls), style.MUTED, 2),

@@ -60,8 +60,9 @@ def _shifting_midway(branches: Layer) -> Layer:
 
 
 def estimated_tree(fit: MultirateFit | None) -> Figure | None:
-    title = "Estimated rates"
-    return fit and painted_tree(fit.data, fit.node_log_rates, title, true_colours(fit.data))
+    if fit is None:
+        return None
+    return painted_tree(fit.data, fit.node_log_rates, "Estimated rates", true_colours(fit.data))
 
 
 def true_against_estimated(fit: MultirateFit | None) -> Figure | None:
@@ -79,9 +80,9 @@ def true_against_estimated(fit: MultirateFit | None) -> Figure | None:
         "perfect": Layer("labels", perfect, style.MUTED, LABEL_SIZE, align="right"),
         "points": Layer("points", points, size=8, alpha=0.8),
     }
-    axes = (log_axis(f"{which} rate", (low, high), most=5) for which in ("True", "Estimated"))
+    x, y = (log_axis(f"{which} rate", (low, high), most=5) for which in ("True", "Estimated"))
     return Figure(
-        layers, *axes, title="One point for each branch", colours=colours, colour_bar=False
+        layers, x, y, title="One point for each branch", colours=colours, colour_bar=False
     )
 
 

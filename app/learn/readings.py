@@ -91,8 +91,8 @@ def against_luck(test: Any, subject: str) -> tuple[str, str]:
     return f"No evidence {subject}: {count}.", "verdict"
 
 
-def clues(evidence: Evidence) -> list[tuple[str, str]]:
-    """Three questions about the mystery data, from the most specific, with answers and tones."""
+def clue(number: int, evidence: Evidence) -> tuple[str, str]:
+    """Words and tone for one of three questions about the mystery, the most specific first."""
     rates, comparison = evidence.rate_test, evidence.comparison
     against = (f"{_p(test)} against {null.upper()}" for null, test in comparison.tests.items())
     free, pulled = comparison.table.aic[["bm", "ou"]]
@@ -102,10 +102,8 @@ def clues(evidence: Evidence) -> list[tuple[str, str]]:
         ("A varying rate?", rates.supported, f"{_p(rates)} against one rate"),
         ("A pull?", free - pulled > 2, f"{ahead} by {abs(free - pulled):.1f} in AIC"),
     ]
-    return [
-        (f"{question} {'Likely.' if found else 'No evidence.'}\n{why}", _TONES[bool(found)])
-        for question, found, why in findings
-    ]
+    question, found, why = findings[number]
+    return f"{question} {'Likely.' if found else 'No evidence.'}\n{why}", _TONES[bool(found)]
 
 
 def mystery_prompt(data: Dataset, guess: str, stage: str) -> str:

@@ -164,7 +164,7 @@ class Mystery(StepView):
             ),
             cell(self.plot(evidence_figures.mystery_history, "mystery history", **shown)),
         ]
-        cards = line(*(_card(evidence, lambda e, k=k: readings.clues(e)[k], 54) for k in range(3)))
+        cards = line(*(_card(evidence, partial(readings.clue, k), 54) for k in range(3)))
         inputs = {"data": data.param.result, "guess": setting.guess, "stage": setting.stage}
         prompt = self.reading(readings.mystery_prompt, spec, **inputs)
         guess = choice("Your guess", PROCESS_NAMES, setting.guess)

@@ -93,8 +93,8 @@ def simulate(
 
     values = fold(free[tree.tips], own.get("lower"), own.get("upper"))
     values = values + noise * generator(seed, Stream.NOISE).normal(size=tree.n_tips)
-    settings = {"model": model, "seed": int(seed), "sigma2": sigma2, "root": start, "noise": noise}
-    truth = Truth(process=process, free_values=frozen(free), **settings, **own)
+    own |= {"model": model, "seed": int(seed), "sigma2": sigma2, "root": start, "noise": noise}
+    truth = Truth(process=process, free_values=frozen(free), **own)
     return Dataset(tree, values, notes=notes, truth=truth)
 
 
@@ -120,10 +120,10 @@ def _distinct_tips(tree: Tree) -> tuple[Tree, tuple[str, ...]]:
 
 def _own_settings(model: str, height: float, given: dict[str, Any]) -> dict[str, Any]:
     """The settings that belong to the model, checked and with their defaults."""
-    if model not in MODELS:
+    if not isinstance(model, str) or model not in MODELS:
         raise InputError(f"There is no model {model!r}. Choose from {', '.join(MODELS)}.")
     own = {name: finite(name, value) for name, value in given.items() if value is not None}
-    for name in own.keys() - set(MODELS[model]):
+    for name in sorted(own.keys() - set(MODELS[model])):
         owners = " or ".join(f'"{other}"' for other, names in MODELS.items() if name in names)
         raise InputError(f'The model "{model}" has no {name}. Leave it out, or choose {owners}.')
     if model == "bounded" and not own:
