@@ -1,14 +1,11 @@
 """The dashboard: the pages, the controls beside them, and the link that restores the view."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import panel as pn
-import panel_material_ui as pmui
 import param
 
-from traitscope.app.figures import style
 from traitscope.app.learn import LearnPage, LearnSettings, simulated
 from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.links import read_link, write_link
@@ -21,6 +18,7 @@ from traitscope.app.pages.page import Page
 from traitscope.app.pages.sensitivity import SensitivityPage
 from traitscope.app.pages.upload import UploadPage
 from traitscope.app.views.address import AddressBar
+from traitscope.app.views.frame import Frame, page_tabs
 from traitscope.app.views.layout import button, cell, line
 from traitscope.app.views.sidebar import sidebar
 from traitscope.app.views.text import Text
@@ -37,22 +35,6 @@ _TITLES = {
     "download": "Download",
     "learn": "Learn",
 }
-_THEME = {
-    mode: {"palette": {"primary": {"main": colour}}, "typography": {"body1": {"fontSize": 14}}}
-    for mode, colour in (("light", "#2559c7"), ("dark", "#82aaff"))
-}
-_LOOK = {
-    "& .MuiToolbar-root": {"minHeight": "48px", "height": 48},
-    "& .header": {"background": "#1c2540", "color": "#fff", "boxShadow": "none"},
-    "& .title": {"fontSize": 20, "fontWeight": 500, "mr": 2},
-    "& .logo": {"height": "28px !important", "mr": -1},
-}
-_TABS = {
-    "& .MuiTab-root": {"color": "#ffffffc0", "textTransform": "none", "fontSize": 15, "px": 1.5},
-    "& .MuiTab-root.Mui-selected": {"color": "#fff"},
-    "& .MuiTabs-indicator": {"background": style.ORANGE, "height": 3},
-}
-_LOGO = Path(__file__).with_name("logo.svg")
 
 
 class Dashboard(pn.viewable.Viewer):
@@ -82,7 +64,7 @@ class Dashboard(pn.viewable.Viewer):
         self._pages: dict[str, Any] = {}
         self._view: Any = None
 
-    def __panel__(self) -> pmui.Page:
+    def __panel__(self) -> Frame:
         if self._view is None:
             self._view = self._build()
         return self._view
@@ -98,27 +80,16 @@ class Dashboard(pn.viewable.Viewer):
         if "learn" in self._pages:
             self._pages["learn"].close()
 
-    def _build(self) -> pmui.Page:
+    def _build(self) -> Frame:
         served = pn.state.curdoc is not None and pn.state.curdoc.session_context is not None
         extras = self._follow_address() if served else []
         self._sidebar = sidebar(self.analysis, self._zoom)
         self._content = cell()
         body = line(self._sidebar, self._content, gap=0, sizing_mode="stretch_both")
         body.styles |= {"min-height": "0"}
-        tabs = pmui.TabMenu(items=list(_TITLES.values()), sx=_TABS, margin=0, variant="scrollable")
-        view = pmui.Page(
-            title="traitscope",
-            logo=str(_LOGO),
-            favicon=str(_LOGO),
-            site_url="",
-            header=[tabs],
-            main=[cell(*extras, body, gap=0)],
-            busy_indicator=None,
-            dark_theme=self.theme == "dark",
-            theme_config=_THEME,
-            sx=_LOOK,
-            **({} if served else {"height": 800, "sizing_mode": "stretch_width"}),
-        )
+        tabs = page_tabs(_TITLES.values())
+        size = {} if served else {"height": 800, "sizing_mode": "stretch_width"}
+        view = Frame(tabs, cell(*extras, body, gap=0), **size)
 
         def turn(*_: Any) -> None:
             tabs.active = list(_TITLES).index(self.page)
@@ -151,13 +122,9 @@ class Dashboard(pn.viewable.Viewer):
         def write(*_: Any) -> None:
             address.query = write_link(analysis, own, lesson)
 
-        for owner, names in (
-            own,
-            lesson,
-            (analysis, ["data"]),
-            (analysis.focus, ["selected"]),
-            *((model, list(model.settings)) for model in (self.multirate, self.bounded)),
-        ):
+        followed: list[tuple[Any, list[str]]] = [own, lesson, (analysis.focus, ["selected"])]
+        followed += [(model, list(model.settings)) for model in (self.multirate, self.bounded)]
+        for owner, names in followed:
             owner.param.watch(write, names)
         write()
         if not problems:

@@ -100,11 +100,12 @@ def _entries(result: object) -> dict[str, _Entry]:
         case GridConvergence():
             return {"grid": _entry("Log-likelihood by grid size", uncertainty.grid_curve, result)}
         case ManyFits():
-            rates = _entry("Tip rates across trees", many.tip_rates_across_trees, result)
-            tests = _entry("Verdicts across trees and traits", many.p_values, result)
-            offered = (
-                ("tip_rates", rates, len(result.tip_rates)),
-                ("verdicts", tests, result.replicates),
-            )
-            return {kind: entry for kind, entry, has_data in offered if has_data}
+            figures = {}
+            if len(result.tip_rates):
+                figures["tip_rates"] = _entry(
+                    "Tip rates across trees", many.tip_rates_across_trees, result
+                )
+            if result.replicates:
+                figures["verdicts"] = _entry("Verdicts across trees", many.p_values, result)
+            return figures
     return {}

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from traitscope.app.figures.spec import Figure, Layer, Limits, spans
+from traitscope.app.figures.style import FADED
 from traitscope.arrays import Floats
 from traitscope.jit import kernel
 
@@ -44,6 +45,10 @@ def for_print(figure: Figure) -> Figure:
     """The figure with every branch as vectors, and only the names that fit."""
     window = whole(figure)
     layers = {name: _fitted(layer, window) for name, layer in figure.layers.items()}
+    for name, layer in layers.items():
+        if "color" in layer.columns and np.isnan(layer.columns["color"]).all():
+            plain = {key: column for key, column in layer.columns.items() if key != "color"}
+            layers[name] = replace(layer, columns=plain, colour=FADED)  # HoloViews cannot scale it.
     return replace(figure, layers=layers)
 
 

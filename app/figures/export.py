@@ -78,7 +78,9 @@ def _style(layer: Layer) -> dict[str, Any]:
     if layer.kind == "image":
         return {"interpolation": "bilinear"}
     size = layer.size * _POINTS
-    paint: dict[str, Any] = {"color": layer.colour, "alpha": layer.alpha}
+    paint: dict[str, Any] = {"color": layer.colour} | (
+        {"alpha": layer.alpha} if layer.alpha < 1 else {}
+    )
     if layer.is_scaled:
         paint = {"color": "color", "clipping_colors": {"NaN": style.FADED}}
     if layer.kind == "labels":

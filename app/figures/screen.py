@@ -120,6 +120,7 @@ def furnish(plot: models.Plot, figure: Figure) -> None:
     for axis in plot.axis:
         axis.update(axis_label_text_font=_FONT, axis_label_text_font_style="normal")
         axis.update(major_label_text_font=_FONT, minor_tick_line_alpha=0)
+        axis.update(major_tick_in=0, major_tick_out=3, minor_tick_out=0, major_label_standoff=3)
     if figure.colours and figure.colour_bar:
         bar = models.ColorBar(
             color_mapper=models.LinearColorMapper(list(figure.colours.palette)),

@@ -107,8 +107,8 @@ def rate_fan(data: Dataset, log_rates: Floats, *, title: str = "") -> Figure:
             names = xy(x[side], y[side], text=text[side], angle=angle[side])
             layers[f"{align} names"] = Layer("labels", names, size=size, align=align)  # type: ignore[arg-type]
     reach = height * (1.03 + room / radius)
-    axis, side = Axis("", (-reach, reach), visible=False), round(2 * radius * reach / height)
-    return Figure(layers, axis, axis, title, rate_colours(data, log_rates), frame=(side, side))
+    axis, across = Axis("", (-reach, reach), visible=False), round(2 * radius * reach / height)
+    return Figure(layers, axis, axis, title, rate_colours(data, log_rates), frame=(across, across))
 
 
 def clade_window(tree: Tree, node: int) -> tuple[Limits, Limits]:

@@ -79,7 +79,7 @@ class Analysis(param.Parameterized):
 
     def job(self, function: Callable[..., Any], inputs: dict[str, Any], **params: Any) -> Job:
         """A slow result that ends with this analysis. Those on examples are computed only once."""
-        defaults = {
+        defaults: dict[str, Any] = {
             "automatic": lambda _: self.data.tree.n_tips <= AUTOMATIC_TIPS,
             "shared": lambda given: self.source.is_example and given.get("data") is self.data,
             "background": self.background,
@@ -129,5 +129,5 @@ def intervals_of(fit: MultirateFit | None) -> RateIntervals | None:
     """The intervals that go with a fit: averaged over λ if that was chosen from the data."""
     if fit is None:
         return None
-    se = None if fit.fitted_se is None else "fit"
-    return rate_intervals(fit.data, "auto" if fit.lam_chosen else fit.lam, ties=fit.ties, se=se)
+    settings: dict[str, Any] = {"ties": fit.ties, "se": None if fit.fitted_se is None else "fit"}
+    return rate_intervals(fit.data, "auto" if fit.lam_chosen else fit.lam, **settings)

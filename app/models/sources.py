@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import pandas as pd
-
 from traitscope.data.dataset import Dataset
 from traitscope.data.examples import EXAMPLES, example
 from traitscope.errors import InputError
@@ -50,9 +48,18 @@ class Source:
             )
         if self.analyse_files:
             return self.analyse_files(list(traits), max_trees=trees, **options)
-        sets = [self.load(trait) for trait in traits]
-        table = pd.DataFrame({data.trait: data.values for data in sets}, sets[0].tree.tip_names)
-        return analyse_many([sets[0].tree], table, rooted=True, **options)
+        return _analyse_sets([self.load(trait) for trait in traits], **options)
+
+
+def _analyse_sets(sets: list[Dataset], **options: Any) -> ManyFits:
+    """The traits of an example, which share a tree, or one data set with any standard errors."""
+    import pandas as pd
+
+    tree, errors = sets[0].tree, sets[0].se
+    table = pd.DataFrame({data.trait: data.values for data in sets}, tree.tip_names)
+    if errors is not None:
+        options.setdefault("se", dict(zip(tree.tip_names, errors, strict=True)))
+    return analyse_many([tree], table, rooted=True, **options)
 
 
 def given(data: Dataset, title: str = "Your data", link: tuple[str, str] | None = None) -> Source:

@@ -107,11 +107,11 @@ class BoundsPage(Page):
 
 
 def _profile(fit: BoundedFit | None, executor: Any, progress: Any) -> BoundedProfiles | None:
-    return fit and profile_bounded(fit, executor=executor, progress=progress)
+    return profile_bounded(fit, executor=executor, progress=progress) if fit else None
 
 
 def _grids(fit: BoundedFit | None) -> GridConvergence | None:
-    return fit and grid_convergence(fit)
+    return grid_convergence(fit) if fit else None
 
 
 def _test(comparison: ModelComparison, null: str) -> Figure | None:

@@ -44,7 +44,7 @@ class ManyPage(Page):
         }
         job = self.job(_analyse, inputs, automatic=lambda _: False)
         many, summary = {"many": job.param.result}, Text(tone="code", css_classes=["summary"])
-        shown = many | {"data": analysis.param.data}
+        shown = many | {"trait": analysis.param.trait}
         files = [
             download_button(f"{label} (CSV)", f"{name}.csv", partial(_table, job, name))
             for name, label in _TABLES.items()
@@ -109,13 +109,11 @@ def _analyse(
     return source.analyse_many(source.traits if every else (trait,), **options)
 
 
-def _tip_rates(many: ManyFits, data: Any) -> Figure | None:
-    """For the trait on show, if it was fitted."""
+def _tip_rates(many: ManyFits, trait: str) -> Figure | None:
+    """For the trait on show, or else the first that was fitted."""
     if "tip_rates" not in kinds(many):
         return None
-    return draw(
-        many, "tip_rates", trait=data.trait if data.trait in set(many.fits["trait"]) else None
-    )
+    return draw(many, "tip_rates", trait=trait if trait in set(many.tip_rates["trait"]) else None)
 
 
 def _table(job: Any, name: str) -> bytes:

@@ -21,6 +21,22 @@ _NO_ERRORS, _FROM_REPLICATES = "(none)", "(from replicate rows)"
 _TRANSFORMS = {"As it is": "none", "Natural log": "log", "Logit of a proportion": "logit"}
 
 
+class FileDrop(pmui.FileInput):
+    """The browser refuses a file past the limit. This holds a browser that does not to it too."""
+
+    _received = 0
+
+    def _process_chunk(self, message: dict[str, Any]) -> None:
+        self._received += len(message["data"])
+        if self._received <= MAX_BYTES:
+            super()._process_chunk(message)
+
+    def _flush_buffer(self) -> None:
+        self._received = 0
+        self._file_buffer.clear()
+        super()._flush_buffer()
+
+
 class UploadPage(Page):
     """Files that can be used become the analysis at once. Files that cannot leave it as it is."""
 
@@ -72,7 +88,7 @@ class UploadPage(Page):
         self._show_data()
 
     def _drop(self, which: str, label: str) -> pmui.FileInput:
-        drop = pmui.FileInput(label=f"{label}, or click to choose", variant="outlined", sx=_DROP)
+        drop = FileDrop(label=f"{label}, or click to choose", variant="outlined", sx=_DROP)
         drop.param.update(max_file_size=MAX_BYTES, chunk_size=4_000_000, css_classes=[which])
         drop.param.update(sizing_mode="stretch_width", margin=0)
         drop.param.watch(lambda _: self._take(which, drop.filename, drop.value), "value")

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import pandas as pd
 import panel as pn
 
 _CSS = """
@@ -29,4 +28,6 @@ class Table(pn.viewable.Viewer):
         return self._pane
 
     def show(self, rows: list[dict[str, str]]) -> None:
+        import pandas as pd
+
         self._pane.object = pd.DataFrame(rows) if rows else None

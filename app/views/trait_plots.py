@@ -71,11 +71,11 @@ class TraitgramView(_TraitPlot):
         intervals: Live | None = None,
         **options: Any,
     ) -> None:
-        bar = focus is None  # Beside the tree, the tree's colour bar serves both.
+        alone = focus is None  # Otherwise its neighbours' colour bar and time axis serve it too.
         focus = focus or Focus()
         inputs = _greying(focus, intervals) | {
             "bounded": bounded and bounded.param.result,
-            "bar": bar,
+            "alone": alone,
         }
         options = {"name": "traitgram", "wheel": "both", "min_height": 200} | options
         super().__init__(_draw_traitgram, model, focus, inputs, **options)
@@ -149,7 +149,7 @@ def _draw_tree(fit: MultirateFit | None, **state: Any) -> Figure | None:
 
 
 def _draw_traitgram(
-    fit: MultirateFit | None, bounded: BoundedFit | None, bar: bool, **state: Any
+    fit: MultirateFit | None, bounded: BoundedFit | None, alone: bool, **state: Any
 ) -> Figure | None:
     if fit is None:
         return None
@@ -161,4 +161,4 @@ def _draw_traitgram(
         title="Traitgram: ancestors under variable rates",
         **_painting(fit, **state),
     )
-    return replace(figure, colour_bar=bar)
+    return figure if alone else replace(figure, colour_bar=False, x=replace(figure.x, label=""))

@@ -1,4 +1,5 @@
 import re
+from base64 import b64encode
 
 import numpy as np
 from browsing import (
@@ -110,3 +111,20 @@ def test_it_runs_under_panel_serve(visit, pytestconfig):
     with running_server(pytestconfig.rootpath / "app", command=("panel", "serve")) as running:
         url = running.url.replace("127.0.0.1", "localhost")
         shows_fit(visit("app?example=mammals&lam=2", url=url), MAMMALS, 2)
+
+
+def test_a_browser_cannot_have_the_server_read_a_file(visit, tmp_path):
+    secret = tmp_path / "secret.svg"
+    secret.write_text("<svg>private</svg>")
+    page, received = visit("?example=mammals"), []
+    page.on("websocket", lambda socket: socket.on("framereceived", received.append))
+    page.route("**/secret.svg", lambda route: route.fulfill(body=""))
+    wait_until_loaded(page)
+    page.evaluate(
+        "(path) => { Bokeh.documents[0].roots().find((r) => r.data?.logo).data.logo = path }",
+        str(secret),
+    )
+    enter(page, "Smoothing λ", "5")
+    shows_fit(page, MAMMALS, 5)
+    assert received
+    assert not any(b64encode(secret.read_bytes()).decode() in str(frame) for frame in received)

@@ -1,6 +1,7 @@
 import pytest
 
-from traitscope import InputError
+import traitscope as ts
+from traitscope.app.models.sources import given
 from traitscope.app.models.upload import File, Upload
 
 TREE = File("t.nwk", b"((a:1,b:1):1,(c:1,d:1):1);\n((a:1,c:1):1,(b:1,d:1):1);")
@@ -26,5 +27,12 @@ def test_a_path_in_a_file_is_not_followed(tmp_path):
 def test_all_the_trees_and_traits_of_an_upload_can_be_fitted_but_not_without_limit():
     source = Upload(tree=TREE, table=TABLE, trait="mass").result.source
     assert len(source.analyse_many(source.traits, 20, replicates=0).fits) == 4
-    with pytest.raises(InputError, match="up to 500"):
+    with pytest.raises(ts.InputError, match="up to 500"):
         source.analyse_many(source.traits * 200, 20)
+
+
+def test_many_fits_of_a_given_data_set_keep_its_standard_errors():
+    values = {"a": 1, "b": 2, "c": 4, "d": 8}
+    data = ts.load("((a:1,b:1):1,(c:1,d:1):1);", values, se=dict.fromkeys(values, 1.5))
+    many = given(data).analyse_many((data.trait,), 1, replicates=0)
+    assert many.fits["sigma2"][0] == pytest.approx(ts.fit_bounded(data).sigma2)

@@ -1,0 +1,44 @@
+"""The header and the page around everything."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import panel_material_ui as pmui
+
+from traitscope.app.figures import style
+
+_THEME = {
+    mode: {"palette": {"primary": {"main": colour}}, "typography": {"body1": {"fontSize": 14}}}
+    for mode, colour in (("light", "#2559c7"), ("dark", "#82aaff"))
+}
+_LOOK = {
+    "& .MuiToolbar-root": {"minHeight": "48px", "height": 48},
+    "& .header": {"background": "#1c2540", "color": "#fff", "boxShadow": "none"},
+    "& .title": {"fontSize": 20, "fontWeight": 500, "mr": 2},
+    "& .logo": {"height": "28px !important", "mr": -1},
+}
+_TABS = {
+    "& .MuiTab-root": {"color": "#ffffffc0", "textTransform": "none", "fontSize": 15, "px": 1.5},
+    "& .MuiTab-root.Mui-selected": {"color": "#fff"},
+    "& .MuiTabs-indicator": {"background": style.ORANGE, "height": 3},
+}
+_LOGO = str(Path(__file__).with_name("logo.svg"))
+
+
+def page_tabs(titles: Iterable[str]) -> pmui.TabMenu:
+    return pmui.TabMenu(items=list(titles), sx=_TABS, margin=0, variant="scrollable")
+
+
+class Frame(pmui.Page):
+    """The name, the tabs and the theme switch, above the body."""
+
+    def __init__(self, tabs: pmui.TabMenu, body: Any, **params: Any) -> None:
+        names = {"title": "traitscope", "logo": _LOGO, "favicon": _LOGO, "site_url": ""}
+        look = {"busy_indicator": None, "theme_config": _THEME, "sx": _LOOK}
+        super().__init__(header=[tabs], main=[body], **names, **look, **params)
+
+    @property
+    def _linked_properties(self) -> tuple[str, ...]:
+        """All that a browser may set. It could otherwise have any file read as the logo."""
+        return ("dark_theme",)
