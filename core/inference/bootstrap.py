@@ -4,7 +4,6 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Integral
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from traitscope.gaussian.sample import ErrorRule, tip_errors
 from traitscope.gaussian.ties import impose_ties, tie_groups
 from traitscope.parallel import Progress, run_jobs
 from traitscope.result import Result
+from traitscope.simulation.draws import whole_number as check_whole_number
 from traitscope.simulation.process import descend
 
 LEVEL = 0.05
@@ -114,14 +114,8 @@ def name_ranks(tree: Tree) -> Ints:
     return ranks
 
 
-def check_whole_number(name: str, value: object, low: int, high: int) -> None:
-    """Refuse a count or seed that is not a whole number from `low` to `high`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
-        raise InputError(f"{name} is {value!r}. Use a whole number from {low:,} to {high:,}.")
-
-
 def check_seed(seed: int) -> None:
-    check_whole_number("seed", seed, 0, 2**64 - 1)
+    check_whole_number("seed", seed, 0)
 
 
 def check_settings(replicates: int, seed: int) -> None:

@@ -12,7 +12,6 @@ from traitscope.arrays import Floats, Ints, frozen
 from traitscope.data.dataset import Dataset
 from traitscope.gaussian.pruning import LOG_2PI
 from traitscope.gaussian.sample import UNOBSERVED, ErrorRule, Sample, Units, tips_at_root
-from traitscope.inference.bootstrap import check_seed, check_whole_number
 from traitscope.multirate.choice import lambda_at
 from traitscope.multirate.information import variances_along
 from traitscope.multirate.objective import LIMIT, noise_at
@@ -20,6 +19,7 @@ from traitscope.multirate.problem import RateProblem, TieRule, drift_at, rate_pr
 from traitscope.multirate.words import describe_lambda, format_number
 from traitscope.parallel import Progress, run_jobs
 from traitscope.result import Result
+from traitscope.simulation.draws import whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -96,8 +96,8 @@ def cross_validate(
     executor, progress
         Where the folds run, and a function called with (folds done, in all).
     """
-    check_whole_number("folds", folds, 3, 1000)
-    check_seed(seed)
+    whole_number("folds", folds, 3, 1000)
+    whole_number("seed", seed, 0)
     problem = rate_problem(data, ties, se)
     groups = _deal(data, folds, seed)
     job = partial(_score_fold, problem.sample, problem.units)
