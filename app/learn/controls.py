@@ -39,7 +39,9 @@ def big_toggle(label: str, prominent: bool = False, **params: Any) -> pmui.Toggl
 
 
 def big_switch(label: str, setting: param.Parameter) -> pmui.Switch:
-    return tie(switch(label, sx={"&& .MuiTypography-root": _FONT}), setting)
+    return tie(
+        switch(label, sx={"& .MuiTypography-root": {"fontSize": "16px !important"}}), setting
+    )
 
 
 class OptionalChoice(pmui.RadioButtonGroup):
@@ -74,7 +76,9 @@ def slider(
         setattr(setting.owner, setting.name, value)
 
     def show(*_: Any) -> None:
-        widget.value_label = heading.value = label.format(getattr(setting.owner, setting.name))
+        heading.value = label.format(getattr(setting.owner, setting.name))
+        if log:  # A screen reader would otherwise say the logarithm.
+            widget.value_label = heading.value
 
     start, end = map(place, setting.bounds)
     labels = {
@@ -88,9 +92,9 @@ def slider(
         step=step,
         marks=[{"value": place(at), "label": text} for at, text in marks.items()],
         size="medium",
+        tooltips=False,
         sx=slider_look(labels),
         margin=(0, 12),
-        css_classes=[f"{setting.name}-slider"],
     )
     heading = words("", "heading", margin=(0, 12))
     tie(widget, setting, place, assign)
@@ -124,15 +128,9 @@ def tie(
     def show() -> None:
         widget.value = to_widget(getattr(owner, name))
 
-    def take() -> None:
-        if widget.value is None:  # An emptied box.
-            show()
-        else:
-            assign(widget.value)
-
     show()
     owner.param.watch(guarded(show), name)
-    widget.param.watch(guarded(take), "value")
+    widget.param.watch(guarded(lambda: assign(widget.value)), "value")
     return widget
 
 
@@ -159,7 +157,7 @@ class Slide(LivePlot):
             _fix_size(bar, "major_label_text_font_size", 15)
         plot.update(outline_line_color=None, min_border_top=36, min_border_bottom=34)
         for glyph in plot.select(models.Line):
-            glyph.line_join = "round"
+            glyph.line_join = "bevel"
         if self._extend:
             self._extend(plot)
         return plot

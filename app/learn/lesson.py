@@ -29,9 +29,9 @@ STEPS = {
     1: Step(
         "Wander",
         "How large must H/τ be before the bounds leave a mark on today's species?",
-        "Each line is one lineage's trait. All three panels use the same tree and the same random "
-        "steps; follow the bold lineage. H is the age of the tree, and τ is the time that a "
-        "lineage typically needs to cross from one bound to the other.",
+        "In Brownian motion a trait takes tiny random steps. Here the same steps on one tree are "
+        "left free, bounced off bounds, or pulled to the middle: follow the bold lineage. H is the "
+        "tree's age, and τ the typical time to cross between the bounds.",
         "About 0.1. At 0.01 hardly a lineage reaches a bound, so the three panels look alike and "
         "no method could tell them apart. Above 1 every lineage bounces again and again. The pull "
         "also keeps lineages together, but it crowds them in the middle and has no hard edge.",
@@ -59,9 +59,9 @@ STEPS = {
     4: Step(
         "Mystery",
         "Which process made your data? Look, guess, fit, then reveal.",
-        "Type a seed of your own, such as your birthday. Clues: do close relatives resemble each "
-        "other? Does one clade scatter far more than the rest? Does the histogram have thin tails "
-        "or sharp edges?",
+        "Type your name in the box above to get data of your own. Clues: do close relatives "
+        "resemble each other? Does one clade scatter far more than the rest? Does the histogram "
+        "have thin tails or sharp edges?",
         "Brownian motion keeps relatives alike. Bounds and a pull both erase that likeness, but "
         "bounds give a flat histogram with sharp edges and a pull gives a bell. A varying rate "
         "leaves some clades tight and others scattered. One data set does not always settle it.",

@@ -9,7 +9,7 @@ import panel_material_ui as pmui
 
 from traitscope.app.learn.controls import big_button, big_toggle, choice, tie, words
 from traitscope.app.learn.lesson import STEPS
-from traitscope.app.learn.settings import MAX_SEED, LearnSettings
+from traitscope.app.learn.settings import LearnSettings, seed_from
 from traitscope.app.learn.state import Classroom
 from traitscope.app.learn.steps import STEP_VIEWS, StepView
 from traitscope.app.views.layout import cell, line, scrolling
@@ -43,7 +43,7 @@ class LearnPage(pn.viewable.Viewer):
         self._open_data, self._dark = open_data, dark
         self._steps: dict[int, StepView] = {}
         self._question = words("", "title", "clamp(20px, 1.75vw, 30px)", align="center")
-        self._text = words("", size="clamp(16px, 1.25vw, 21px)", css_classes=["lesson-text"])
+        self._text = words("", size="clamp(16px, 1.25vw, 21px)")
         self._text.styles = {"min-height": "calc(2.8 * clamp(16px, 1.25vw, 21px))"}
         self._answer = big_toggle("Answer", width=84)
         self._body = cell()
@@ -65,20 +65,14 @@ class LearnPage(pn.viewable.Viewer):
     def _top_row(self) -> pn.Row:
         settings = self._settings
         titles = {number: f"{number} {step.title}" for number, step in STEPS.items()}
-        seed = pmui.IntInput(
-            label="Seed",
-            sx={"& svg": {"color": "text.primary"}},
-            start=0,
-            end=MAX_SEED,
-            size="small",
-            width=150,
-            margin=0,
-            align="center",
+        seed = pmui.TextInput(
+            label="Seed or name", max_length=40, size="small", width=130, margin=0, align="center"
         )
+        tie(seed, settings.param.seed, str, lambda text: settings.reseed(seed_from(text)))
         return line(
             choice("", titles, settings.param.step),
             pn.HSpacer(),
-            tie(seed, settings.param.seed, assign=settings.reseed),
+            seed,
             big_button(
                 "Any seed", lambda: settings.reseed(secrets.randbelow(10_000)), variant="text"
             ),

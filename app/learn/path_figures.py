@@ -21,6 +21,7 @@ PROCESS_COLOURS = {
 LABEL_SIZE = 16
 TIME_TICKS = ((0.0, "Root"), (1.0, "Today"))
 STEPS_IN_A_PATH = 400
+WIDEST_VIEW = 3 * BOUND  # Any wider, and the bounces would be too small to see.
 _BAR_START, _BAR_ROOM = 1.03, 0.42
 _END = _BAR_START + _BAR_ROOM + 0.01
 
@@ -34,7 +35,7 @@ def wandering(data: Dataset) -> Figure:
     bold = np.isin(branch, free.tree.lineage(farthest))
     reach = float(
         np.clip(
-            1.05 * np.abs(free.truth.paths(STEPS_IN_A_PATH).value).max(), 1.5 * BOUND, 3 * BOUND
+            1.05 * np.abs(free.truth.paths(STEPS_IN_A_PATH).value).max(), 1.5 * BOUND, WIDEST_VIEW
         )
     )
     colour = PROCESS_COLOURS[truth.model]

@@ -13,16 +13,19 @@ from traitscope.app.views.layout import line
 
 _MOVING = "paths", "lineage", "bounces"
 
-# The slider is moved without telling the server, which hears only where it stopped.
+# The slider is cut off from the server while it runs, and then says where it stopped.
 _PLAY = """
 const SECONDS = 9, control = slider.data
-const move = (value, sync) => control.setv({ value }, { sync, check_eq: false })
 cancelAnimationFrame(clock.frame)
-if (!source.value) return move(Math.round(control.value * 1000) / 1000, true)
-if (control.value >= 1) move(0, false)
+control.setv({ syncable: !source.value }, { sync: false })
+if (!source.value) {
+  control.setv({ value: Math.round(control.value * 1000) / 1000 }, { check_eq: false })
+  return
+}
+if (control.value >= 1) control.value = 0
 let before = null
 const advance = (now) => {
-  move(Math.min(1, control.value + (now - (before ?? now)) / (1000 * SECONDS)), false)
+  control.value = Math.min(1, control.value + (now - (before ?? now)) / (1000 * SECONDS))
   before = now
   if (control.value < 1 && slider.document) clock.frame = requestAnimationFrame(advance)
   else source.value = false
@@ -51,7 +54,7 @@ class Player(pn.viewable.Viewer):
     def __init__(self, settings: LearnSettings, plots: Sequence[str]) -> None:
         super().__init__()
         self._clock = models.ColumnDataSource({"time": [settings.time]}, name="clock")
-        self._button = big_toggle("Play", width=84, prominent=True, css_classes=["play"])
+        self._button = big_toggle("Play", width=84, prominent=True)
         self._time = slider("Time", settings.param.time, {0: "Root", 1: "Today"}, step=0.01)
         track = self._time[-1]
         track.jscallback(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from traitscope.app.learn.datasets import BOUND
-from traitscope.app.learn.path_figures import STEPS_IN_A_PATH
+from traitscope.app.learn.path_figures import STEPS_IN_A_PATH, WIDEST_VIEW
 from traitscope.app.learn.state import Evidence
 from traitscope.bounded.density import transition_density
 from traitscope.data.dataset import Dataset
@@ -29,9 +29,10 @@ def bounces(data: Dataset) -> str:
     met = np.zeros(tree.n_nodes, bool)
     for branch in np.unique(paths.branch[np.abs(paths.free_value) > BOUND]):
         met[branch : tree.clade_end[branch]] = True
+    gone = (np.abs(data.truth.free_values[tree.tips]) > WIDEST_VIEW).sum()
     return (
-        f"{met[tree.tips].sum()} of the {tree.n_tips} species have a bounce (orange dots) "
-        "somewhere in their past."
+        f"{met[tree.tips].sum()} of the {tree.n_tips} species have a bounce (orange dots) in their "
+        "past." + (f" Without bounds, {gone} would end up off the chart." if gone else "")
     )
 
 
@@ -66,6 +67,8 @@ def false_rates(fit: MultirateFit | None) -> tuple[str, str]:
     if fit is None:
         return "", "verdict"
     rates = fit.branch_rates[1:]
+    if rates.max() < 1.5 * rates.min():
+        return "The rates hardly differ. Try a smaller λ.", "verdict"
     if rates.max() < 10 * rates.min():
         return f"The rates differ by only {_fold(rates)}. Try a smaller λ.", "verdict"
     return f"“Discovery”: rates differ by {_fold(rates)} between branches!", "finding"

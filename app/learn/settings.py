@@ -1,5 +1,7 @@
 """What a student has chosen on the Learn page: all that a link needs to restore it."""
 
+import zlib
+
 import param
 
 from traitscope.simulation.traits import RATE_SCENARIOS
@@ -53,3 +55,11 @@ class LearnSettings(param.Parameterized):
         """Change the seed, after hiding what was found out about the old one's data."""
         self.param.update(guess="none", stage="look", tested=False)
         self.seed = seed
+
+
+def seed_from(text: str) -> int:
+    """The number that was typed, or for a name or any other text, a number made from it."""
+    text = " ".join(text.casefold().split())
+    if text.isdecimal() and int(text) <= MAX_SEED:
+        return int(text)
+    return zlib.crc32(text.encode(errors="replace")) % 1_000_000

@@ -130,7 +130,7 @@ class Forget(StepView):
         controls = [
             cell(slider("H/τ = {:g}", setting.spread, _H_OVER_TAU_MARKS, log=True), share=2),
             cell(slider("Start = {:g}", setting.start, {-5: "−5", 0: "0", 5: "5"}, step=0.25)),
-            stack(*switches, sizing_mode="fixed", width=240, height=64),
+            stack(*switches, sizing_mode="fixed", width=250, height=64),
         ]
         reading = self.reading(readings.flatness, spec, data=data.param.result)
         return [cell(density, share=1.4), cell(histogram)], reading, controls

@@ -1,5 +1,7 @@
 """The Learn page as a student meets it."""
 
+from urllib.parse import parse_qs, urlsplit
+
 import numpy as np
 from browsing import columns, wait_for
 from playwright.sync_api import expect
@@ -30,6 +32,10 @@ def wait_until_drawn(page, holds, plot="bounded"):
     return max(page.evaluate(DRAWN, [plot, "paths"]))
 
 
+def linked_time(url):
+    return parse_qs(urlsplit(url).query).get("time")
+
+
 def press(page, name):
     button = page.get_by_role("button", name=name, exact=True).first
     expect(button).to_be_enabled()
@@ -46,11 +52,12 @@ def test_the_browser_plays_pauses_and_scrubs_without_the_server(visit):
 
     press(page, "Play")
     wait_until_drawn(page, "(t) => t > 0.6")
-    assert "time=0.5" in page.url  # The server has heard of no frame.
+    assert linked_time(page.url) == ["0.5"]  # The server has heard of no frame.
     press(page, "Pause")
-    page.wait_for_url(lambda url: "time=0.5" not in url)
+    page.wait_for_url(lambda url: linked_time(url) != ["0.5"])
     stopped = wait_until_drawn(page, "(t) => t > 0.6", "ou")
     page.wait_for_timeout(300)
+    assert abs(float(linked_time(page.url)[0]) - stopped) < 0.01
     assert wait_until_drawn(page, "(t) => true", "ou") == stopped
 
     page.get_by_role("slider", name="Time").press("Home")

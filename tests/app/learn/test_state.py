@@ -5,7 +5,7 @@ import pytest
 import traitscope as ts
 from traitscope.app.learn import LearnPage, LearnSettings, readings, simulated
 from traitscope.app.learn.lesson import STEPS
-from traitscope.app.learn.settings import STEP_SETTINGS
+from traitscope.app.learn.settings import MAX_SEED, STEP_SETTINGS, seed_from
 from traitscope.app.learn.state import Classroom
 
 
@@ -51,6 +51,12 @@ def test_the_rates_step_is_best_at_a_middling_lambda_as_its_answer_says():
         for lam in (0.01, 0.3, 10)
     ]
     assert np.argmin(errors) == 1
+
+
+def test_any_text_is_a_seed_and_a_name_always_gives_the_same_one():
+    assert seed_from(" 2024 ") == 2024
+    assert seed_from("Zoë  Li") == seed_from("zoë li") != seed_from("Zoe Li")
+    assert all(0 <= seed_from(text) <= MAX_SEED for text in ("", "-5", "1.5", "²", "9" * 40))
 
 
 def test_a_new_seed_hides_the_mystery_before_its_data_change():
