@@ -15,8 +15,8 @@ from zlib import crc32
 import numpy as np
 
 import traitscope as ts
-from traitscope.inference.bootstrap import fit_null, rejects
-from traitscope.inference.bounds_test import BoundsGain, Null
+from traitscope.inference.bootstrap import rejects
+from traitscope.inference.bounds_test import BoundsGain, Null, unbounded_null
 from traitscope.parallel import INLINE, run_jobs
 
 ROUNDING, NOISE = 0.6, 0.2  # in standard deviations of a tip under BM
@@ -47,7 +47,7 @@ def bounded(tree: ts.Tree, h_over_tau: float, seed: int) -> ts.Dataset:
 
 def finds_bounds(data: ts.Dataset, null: Null, seed: int) -> bool:
     """The verdict of `bounds_test` at its defaults, stopping once it can no longer change."""
-    return rejects(BoundsGain(null), fit_null(data, null), seed=seed)
+    return rejects(BoundsGain(null), unbounded_null(data, null), seed=seed)
 
 
 def unbounded_run(tips: int, values: str, seed: int) -> list[bool]:
@@ -81,6 +81,19 @@ def power(runs: Callable[[int], int]) -> None:
         bm, ou = runs(500 if level == 0.5 else 100), runs(50)
         against_bm = shares(bounded_run, (level, "bm"), bm)
         show(level, bm, *against_bm, ou, *shares(bounded_run, (level, "ou"), ou))
+
+
+def spoiled_run(values: str, seed: int) -> list[bool]:
+    data = bounded(ts.example("mammals").tree, 0.5, seed)
+    noise = np.random.default_rng(seed).normal(0, 0.05, data.tree.n_tips)
+    spoiled = data.values + noise if values == "noisy" else np.round(data.values, 1)
+    return [finds_bounds(replace(data, values=spoiled), "bm", seed)]
+
+
+def spoiled_power(runs: Callable[[int], int]) -> None:
+    heading("Values", "Runs", "Against BM")
+    for values in ("rounded", "noisy"):
+        show(values, runs(100), *shares(spoiled_run, (values,), runs(100)))
 
 
 def interval_run(tips: int, h_over_tau: float, seed: int) -> list[bool]:
@@ -143,7 +156,10 @@ def examples(runs: Callable[[int], int]) -> None:
         show(name, f"{comparison.bounded.h_over_tau:.2f}", f"{aic['bounded'] - aic['bm']:.1f}", *p)
 
 
-PARTS = {part.__name__: part for part in (false_positives, power, coverage, invariance, examples)}
+PARTS = {
+    part.__name__: part
+    for part in (false_positives, power, spoiled_power, coverage, invariance, examples)
+}
 
 
 def main() -> None:

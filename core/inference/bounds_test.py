@@ -1,8 +1,10 @@
 """Are the bounds real? A test calibrated by simulation on the user's tree."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
+
+import numpy as np
 
 from traitscope.bounded.fit import fit_bounded
 from traitscope.bounded.likelihood import Likelihood
@@ -12,9 +14,11 @@ from traitscope.errors import InputError
 from traitscope.gaussian.fit import fit_gaussian
 from traitscope.gaussian.result import MODEL_NAMES
 from traitscope.gaussian.sample import ErrorRule, tip_errors
+from traitscope.gaussian.ties import rounding_variance
 from traitscope.inference.bootstrap import (
     LEVEL,
     BootstrapTest,
+    NullModel,
     check_settings,
     describe_p,
     fit_null,
@@ -91,6 +95,17 @@ class BoundsGain:
         return bounded.log_likelihood - unbounded.log_likelihood
 
 
+def unbounded_null(data: Dataset, null: Null = "bm", se: ErrorRule = None) -> NullModel:
+    """The null that draws the replicates, with the data's rounding taken out of its noise.
+
+    The ties put the rounding back. Counted twice, it would lower every replicate's statistic.
+    """
+    model = fit_null(data, null, se)
+    errors = tip_errors(data, se, unreported=True)
+    noise = np.maximum((model.fit.fitted_se or 0.0) ** 2 - rounding_variance(data.values), 0.0)
+    return replace(model, _error_sd=np.sqrt(errors.known + errors.noisy * noise))
+
+
 def bounds_test(
     data: Dataset,
     replicates: int = 199,
@@ -128,7 +143,7 @@ def bounds_test(
     bounds = read_bounds(Likelihood(data, se), lower, upper)
     if all(bound.rule == "none" for bound in bounds):
         raise InputError("There is no bound to test. Give a lower or an upper one.")
-    model, gain = fit_null(data, null, se), BoundsGain(null, lower, upper, se)
+    model, gain = unbounded_null(data, null, se), BoundsGain(null, lower, upper, se)
     observed = gain(data)
     simulated = simulate_statistics(
         gain, model, replicates, seed, executor=executor, progress=progress

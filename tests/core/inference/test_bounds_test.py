@@ -6,8 +6,8 @@ import pytest
 from bounded_reference import bounded_data, dataset
 
 import traitscope as ts
-from traitscope.inference.bootstrap import fit_null, rejects
-from traitscope.inference.bounds_test import BoundsGain
+from traitscope.inference.bootstrap import rejects
+from traitscope.inference.bounds_test import BoundsGain, unbounded_null
 
 
 def test_the_mammals_give_no_support_for_bounds():
@@ -37,14 +37,25 @@ def test_unbounded_data_are_seldom_called_bounded(spoil):
         )
         if spoil == "rounded":
             data = replace(data, values=np.round(data.values / 0.6))
-        alarms += rejects(BoundsGain(), fit_null(data), 39, seed)
+        alarms += rejects(BoundsGain(), unbounded_null(data), 39, seed)
     assert alarms <= 6  # at a true 5%, more would come once in 85 studies
 
 
 @pytest.mark.parametrize("h_over_tau", [0.5, 5])
 def test_bounds_are_mostly_found_on_fifty_tips_even_when_history_is_lost(h_over_tau):
-    nulls = (fit_null(bounded_data(50, h_over_tau, seed)) for seed in range(15))
+    nulls = (unbounded_null(bounded_data(50, h_over_tau, seed)) for seed in range(15))
     assert sum(rejects(BoundsGain(), null, 19) for null in nulls) >= 12
+
+
+def test_replicates_of_rounded_data_are_no_noisier_than_the_data():
+    ratios = []
+    for seed in range(30):
+        data = ts.simulate(ts.simulate_tree(200, seed=seed), seed=seed)
+        data = replace(data, values=np.round(data.values / 0.6))
+        pair = unbounded_null(data).replicate(seed, 0), data
+        ratios.append(np.divide(*(ts.fit_bm(d, se="fit").fitted_se for d in pair)))
+    # With the rounding counted twice, the variances would add and the ratio would be near 1.4.
+    assert np.median(ratios) == pytest.approx(1, abs=0.15)
 
 
 def test_bounds_typed_in_at_the_extremes_are_no_discovery():
