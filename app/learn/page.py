@@ -13,7 +13,6 @@ from traitscope.app.learn.settings import LearnSettings, seed_from
 from traitscope.app.learn.state import Classroom
 from traitscope.app.learn.steps import STEP_VIEWS, StepView
 from traitscope.app.views.layout import cell, line, scrolling
-from traitscope.app.views.updates import together
 
 
 class LearnPage(pn.viewable.Viewer):
@@ -84,7 +83,7 @@ class LearnPage(pn.viewable.Viewer):
         number = self._settings.step
         if number not in self._steps:
             self._steps[number] = STEP_VIEWS[number](self._room, self._open_data, self._dark)
-        with together():
+        with pn.io.hold():
             for other, view in self._steps.items():
                 view.active = other == number
             self._question.value, self._answer.value = STEPS[number].question, False

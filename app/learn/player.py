@@ -8,6 +8,7 @@ from bokeh import models
 from bokeh.transform import transform
 
 from traitscope.app.learn.controls import big_toggle, slider
+from traitscope.app.learn.path_figures import WIDEST_VIEW
 from traitscope.app.learn.settings import LearnSettings
 from traitscope.app.views.layout import line
 
@@ -44,7 +45,8 @@ for (const name of plots)
 _FILTER = """
 const { x } = paths.data, now = (clock.now ?? clock.data.time[0]) + 1e-9
 const latest = (i) => x[i + 1] > now || x[i] > 1 - 1e-9
-return Float64Array.from(xs, (y, i) => (x[i] <= now && (!living || latest(i)) ? y : NaN))
+const drawn = (y, i) => x[i] <= now && Math.abs(y) <= edge && (!living || latest(i))
+return xs.map((y, i) => (drawn(y, i) ? y : NaN))
 """
 
 
@@ -72,16 +74,18 @@ class Player(pn.viewable.Viewer):
         """Hide what lies ahead of the clock in a `wandering` plot, and dot each living lineage."""
         renderers = [plot.select_one({"name": name}) for name in _MOVING]
         for renderer in renderers:
+            renderer.level = "overlay"  # A canvas of its own, so that the axes are not redrawn.
             renderer.glyph.y = self._filtered(renderer, living=False)
         for renderer, size in zip(renderers, (8, 12), strict=False):
             dots = plot.scatter(
                 "x", self._filtered(renderer, living=True), source=renderer.data_source, size=size
             )
-            dots.name = f"living {renderer.name}"
+            dots.update(name=f"living {renderer.name}", level="overlay")
             dots.glyph.update(fill_color=renderers[0].glyph.line_color, line_color="white")
 
     def _filtered(self, renderer: Any, living: bool) -> Any:
         arguments = {"paths": renderer.data_source, "clock": self._clock, "living": living}
+        arguments["edge"] = WIDEST_VIEW  # Nothing clips the overlay.
         return transform("y", models.CustomJSTransform(args=arguments, v_func=_FILTER))
 
     def _relabel(self, event: Any) -> None:

@@ -92,8 +92,8 @@ def estimation_errors(study: pd.DataFrame) -> pd.DataFrame:
     errors = {
         "σ² / true σ²": fits.sigma2 / fits.true_sigma2,
         "error in root": (fits.root - fits.true_root).abs(),
-        "error in nearer bound": np.minimum(lower, upper),
-        "error in farther bound": np.maximum(lower, upper),
+        "error in better bound": np.minimum(lower, upper),
+        "error in worse bound": np.maximum(lower, upper),
     }
     return pd.DataFrame(errors)
 

@@ -56,7 +56,7 @@ def test_the_root_is_found_early_and_the_bounds_late(fits):
     errors = studies_bounds.estimation_errors(fits).groupby("H/τ").median()
     assert errors["σ² / true σ²"].loc[:0.1].between(2 / 3, 1.5).all()
     assert errors["error in root"][1e-4] < 0.1 < 1 < errors["error in root"][100]
-    assert errors["error in farther bound"][10] < 0.5 < 4 < errors["error in farther bound"][1e-4]
+    assert errors["error in worse bound"][10] < 0.5 < 4 < errors["error in worse bound"][1e-4]
 
 
 def test_aic_prefers_bounds_even_where_they_were_never_met(fits):
