@@ -22,7 +22,6 @@ from traitscope.app.views.frame import Frame, page_tabs
 from traitscope.app.views.layout import button, cell, line
 from traitscope.app.views.sidebar import sidebar
 from traitscope.app.views.text import Text
-from traitscope.app.views.updates import together
 from traitscope.data.dataset import Dataset
 from traitscope.errors import InputError
 
@@ -138,7 +137,7 @@ class Dashboard(pn.viewable.Viewer):
         if self.page not in self._pages:
             self._pages[self.page] = self._make_page(self.page)
         page = self._pages[self.page]
-        with together():
+        with pn.io.hold():
             self._sidebar.visible = getattr(page, "has_sidebar", False)
             self._content.objects = [page]
         for other in self._pages.values():

@@ -50,7 +50,7 @@ class Live(param.Parameterized):
         super().__init__(**params)
         self._function, self.background = function, background
         self._inputs = inputs or {name: self.param[name] for name in self.settings}
-        self._stale = self._running = False
+        self._stale = self._running = self._closed = False
         self._followed = _watch(self._inputs, self._input_changed)
         self.param.watch(lambda _: self._catch_up(), "active")
         self._input_changed()
@@ -67,7 +67,7 @@ class Live(param.Parameterized):
 
     def close(self) -> None:
         """Stop following the inputs."""
-        self.active = False
+        self.active, self._closed = False, True
         while self._followed:
             watcher = self._followed.pop()
             watcher.inst.param.unwatch(watcher)
@@ -97,9 +97,15 @@ class Live(param.Parameterized):
             while self._stale and self.active:
                 attempt = partial(self._attempt, self._snapshot())
                 outcome = await asyncio.get_running_loop().run_in_executor(self._pool(), attempt)
-                self._publish(*outcome)
+                if await self.may_publish() and not self._closed:
+                    self._publish(*outcome)
         finally:
             self._running = False
+
+    @staticmethod
+    async def may_publish() -> bool:
+        """Awaited before a background result is set. The views put their own test here."""
+        return True
 
     def _pool(self) -> Executor:
         return _QUICK

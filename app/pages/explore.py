@@ -19,6 +19,8 @@ class ExplorePage(Page):
         self.tree = RateTreeView(rates, focus, analysis.intervals, **shown)
         traitgram = TraitgramView(rates, bounded, focus, analysis.intervals, **shown)
         density = DensityView(bounded, focus, **shown)
+        for plot in (self.tree, traitgram, density):
+            analysis.keep(plot)
         words = rate_verdict(analysis), bounds_verdict(analysis), estimates(analysis)
         verdicts = stack(*words, gap=4, min_height=128)
         waiting = Text(_WAITING, "verdict")

@@ -1,18 +1,20 @@
 """What the pages of the analysis have in common."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import panel as pn
 import param
 
 from traitscope.app.figures.spec import Figure
-from traitscope.app.models.analysis import Analysis, Kept
+from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.job import Job
 from traitscope.app.models.live import Live
 from traitscope.app.views.layout import stack
 from traitscope.app.views.plot import LivePlot
 from traitscope.app.views.text import Text
+
+Resting = TypeVar("Resting", bound=Live)
 
 
 class Page(pn.viewable.Viewer):
@@ -40,7 +42,8 @@ class Page(pn.viewable.Viewer):
 
         state = {"dark": self.analysis.focus.param.dark, "active": self.param.active}
         background = self.analysis.background
-        return LivePlot(draw_if_ready, inputs, background=background, name=name, **state, **layout)
+        plot = LivePlot(draw_if_ready, inputs, background=background, name=name, **state, **layout)
+        return self.analysis.keep(plot)
 
     def live(self, function: Callable[..., Any], inputs: dict[str, Any]) -> Live:
         return self._resting(self.analysis.live(function, inputs))
@@ -48,7 +51,7 @@ class Page(pn.viewable.Viewer):
     def job(self, function: Callable[..., Any], inputs: dict[str, Any], **params: Any) -> Job:
         return self._resting(self.analysis.job(function, inputs, **params))
 
-    def _resting(self, live: Kept) -> Kept:
+    def _resting(self, live: Resting) -> Resting:
         self.param.watch(lambda event: live.param.update(active=event.new), "active")
         return live
 

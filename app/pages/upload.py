@@ -10,7 +10,6 @@ from traitscope.app.models.upload import File, Reading, Upload
 from traitscope.app.pages.page import Page
 from traitscope.app.views.layout import CONTROL, button, line, scrolling, stack, switch
 from traitscope.app.views.text import Text
-from traitscope.app.views.updates import together
 from traitscope.data.dataset import Dataset
 from traitscope.data.limits import MAX_BYTES
 from traitscope.data.tip_values import REPLICATES
@@ -120,7 +119,7 @@ class UploadPage(Page):
         upload = self._upload
         reading = upload.result or Reading()
         problem = upload.error or reading.problem
-        with together():
+        with pn.io.hold():
             self._offer(reading)
             self._problem.value = problem and f"{problem}\nThe analysis below is unchanged."
             self._prompt.value = "" if problem else _next_step(upload, reading)

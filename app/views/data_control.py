@@ -10,7 +10,6 @@ from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.sources import EXAMPLE_SOURCES, Source
 from traitscope.app.views.layout import CONTROL, line, stack
 from traitscope.app.views.text import Text
-from traitscope.app.views.updates import together
 from traitscope.errors import InputError
 
 
@@ -58,7 +57,7 @@ class DataControl(pn.viewable.Viewer):
             self._error.value = str(error)
         else:
             if wanted is self._wanted:
-                with together():
+                with pn.io.hold():
                     self._analysis.open(source, trait, data)
 
     def _show(self, *_: Any) -> None:

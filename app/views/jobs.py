@@ -8,7 +8,6 @@ import panel as pn
 from traitscope.app.models.job import Job
 from traitscope.app.views.layout import button, line, stack
 from traitscope.app.views.text import Text
-from traitscope.app.views.updates import together
 
 
 class JobView(pn.viewable.Viewer):
@@ -52,7 +51,7 @@ class JobView(pn.viewable.Viewer):
             words, tone = f"{self._subject}: {job.error}", "verdict"
         else:
             words, tone = self._describe(job.result)
-        with together():
+        with pn.io.hold():
             self._words.param.update(value=words, tone=tone, progress=share)
             self._button.label = "Cancel" if job.state == "running" else "Run"
             self._button.visible = job.state != "done"

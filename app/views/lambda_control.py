@@ -11,7 +11,6 @@ from traitscope.app.models.fits import MultirateModel
 from traitscope.app.models.live import Live
 from traitscope.app.views.layout import CONTROL, button, line, stack
 from traitscope.app.views.text import Text
-from traitscope.app.views.updates import together
 from traitscope.multirate.words import describe_lambda
 
 # The slider runs over log₁₀(λ/H), and its last stretch stands for ∞.
@@ -86,7 +85,7 @@ class LambdaControl(pn.viewable.Viewer):
         lam = fit.lam if automatic and fit and fit.lam_chosen else setting
         self._showing = True
         try:
-            with together():
+            with pn.io.hold():
                 self._choose.variant = "contained" if automatic else "outlined"
                 if isinstance(lam, int | float) and lam > 0:
                     self._move_slider(lam)

@@ -15,7 +15,6 @@ from traitscope.app.figures import detail, screen, style
 from traitscope.app.figures.detail import Window
 from traitscope.app.figures.spec import Figure, Limits
 from traitscope.app.models.live import Live
-from traitscope.app.views.updates import together
 
 _MOST_PIXELS = 2000
 
@@ -157,7 +156,7 @@ class LivePlot(pn.viewable.Viewer):
     def look_at(self, limits: tuple[Limits, Limits] | None) -> None:
         """Zoom to (x limits, y limits), or with None back out to the whole figure."""
         if self._home:
-            with together():
+            with pn.io.hold():
                 self._set_ranges(limits or self._home)
             self.zoom = limits
 
@@ -169,14 +168,10 @@ class LivePlot(pn.viewable.Viewer):
         return self._plot.x_range, self._plot.y_range
 
     def _paint(self, *_: Any) -> None:
-        # Until the page has loaded, only a scheduled callback may change its Bokeh models.
-        pn.state.execute(self._paint_now, schedule=not pn.state.loaded)
-
-    def _paint_now(self) -> None:
         frame = self._frames.result
         if self._plot is None:
             return
-        with together():
+        with pn.io.hold():
             self._pane.styles = {"visibility": "visible" if frame else "hidden"}
             if frame:
                 self._push(frame)

@@ -1,13 +1,18 @@
-"""How changes reach the browser."""
+"""When a result that was computed in the background may reach the browser."""
 
-from contextlib import AbstractContextManager, nullcontext
+import asyncio
 
 import panel as pn
 
 
-def together() -> AbstractContextManager:
-    """Send the changes made inside as one message, which the browser paints once.
+async def page_can_change() -> bool:
+    """Wait out the time between the browser's taking its copy of the page and having drawn it.
 
-    Not while the page loads: `hold` then drops them, though the browser has taken its copy.
+    Panel drops what changes meanwhile. Returns False if the tab was closed instead.
     """
-    return pn.io.hold() if pn.state.loaded else nullcontext()
+    if pn.state.loaded or not pn.state.curdoc.session_context.session.connection_count:
+        return True
+    outcome = asyncio.get_running_loop().create_future()
+    pn.state.onload(lambda: outcome.done() or outcome.set_result(True))
+    pn.state.on_session_destroyed(lambda _: outcome.done() or outcome.set_result(False))
+    return await outcome
