@@ -7,14 +7,14 @@ from functools import partial
 
 import numpy as np
 
-from traitscope.arrays import Floats, Ints, frozen
+from traitscope.arrays import Flags, Floats, Ints, frozen
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Tree
 from traitscope.errors import InputError
 from traitscope.gaussian.fit import fit_gaussian
 from traitscope.gaussian.result import GaussianFit
 from traitscope.gaussian.sample import ErrorRule, tip_errors
-from traitscope.gaussian.ties import impose_ties, tie_groups
+from traitscope.gaussian.ties import impose_ties, rounding_variance, tie_groups
 from traitscope.parallel import Progress, run_jobs
 from traitscope.result import Result
 from traitscope.simulation.draws import whole_number as check_whole_number
@@ -73,6 +73,7 @@ class NullModel:
     _kept: Floats
     _change_sd: Floats
     _error_sd: Floats
+    _noisy: Flags
     _draw_order: Ints
     _ties: Ints
 
@@ -88,6 +89,11 @@ class NullModel:
             values = impose_ties(values, self._ties)
         return replace(data, values=values, notes=(), truth=None)
 
+    def less_rounding(self) -> "NullModel":
+        """The same null without the part of its fitted noise that the ties will put back."""
+        rounding = self._noisy * rounding_variance(self.fit.data.values)
+        return replace(self, _error_sd=np.sqrt(np.maximum(self._error_sd**2 - rounding, 0.0)))
+
 
 def fit_null(data: Dataset, model: str = "bm", se: ErrorRule = None) -> NullModel:
     """Fit "bm" or "ou" with one common error for the tips that have none (all, if `se="fit"`)."""
@@ -102,6 +108,7 @@ def fit_null(data: Dataset, model: str = "bm", se: ErrorRule = None) -> NullMode
         np.exp(-alpha * length),
         np.sqrt(fit.sigma2 * elapsed),
         np.sqrt(errors.known + errors.noisy * (fit.fitted_se or 0.0) ** 2),
+        errors.noisy,
         name_ranks(data.tree),
         tie_groups(np.sort(data.values)),
     )

@@ -2,10 +2,10 @@ import dataclasses
 
 import numpy as np
 import pytest
-from gaussian_reference import model_covariance, uneven_data
+from gaussian_reference import model_covariance, rounded, uneven_data
 
 import traitscope as ts
-from traitscope.gaussian.ties import tie_groups
+from traitscope.gaussian.ties import rounding_variance, tie_groups
 from traitscope.inference.bootstrap import describe_p, fit_null, p_value
 
 
@@ -27,6 +27,16 @@ def test_replicates_have_the_datas_ties():
     groups, replicate = tie_groups(np.sort(data.values)), fit_null(data).replicate(0, 0)
     assert groups[-1] < 256
     assert tie_groups(np.sort(replicate.values)).tolist() == groups.tolist()
+
+
+def test_taking_rounding_out_of_the_noise_leaves_the_difference_of_their_variances():
+    data = ts.simulate(ts.simulate_tree(400), noise=0.4)
+    null = fit_null(rounded(data, 0.6))
+    tied = rounding_variance(null.fit.data.values) > 0
+    left = null.less_rounding()._error_sd ** 2
+    assert left == pytest.approx(null.fit.fitted_se**2 - tied * 0.6**2 / 12)
+    reported = fit_null(dataclasses.replace(rounded(data, 0.6), se=np.full(400, 0.4)))
+    assert reported.less_rounding()._error_sd == pytest.approx(0.4)
 
 
 def test_p_counts_the_data_equal_statistics_and_failures():
