@@ -10,13 +10,14 @@ import panel_material_ui as pmui
 import param
 from bokeh import models
 
+from traitscope.app.figures import style
 from traitscope.app.views.lambda_control import InstantSlider, slider_look
 from traitscope.app.views.layout import button, stack, switch
 from traitscope.app.views.plot import LivePlot
 from traitscope.app.views.text import Text
 
 _FONT = {"fontSize": 16, "textTransform": "none", "textWrap": "nowrap"}
-_FOCUS = {"outline": "3px solid #e8890c", "outlineOffset": "-3px"}
+_FOCUS = {"outline": f"3px solid {style.ORANGE}", "outlineOffset": "-3px"}
 _FILLED = {"bgcolor": "primary.main", "color": "primary.contrastText"}
 _BUTTON = _FONT | {"height": 36, "&.Mui-focusVisible": _FOCUS}
 
@@ -50,13 +51,16 @@ class OptionalChoice(pmui.RadioButtonGroup):
     _allows_none = True
 
 
-def choice(label: str, options: dict[Any, str], setting: param.Parameter, **params: Any) -> Any:
+def choice(label: str, options: dict[Any, str], setting: param.Parameter) -> Any:
     """A row of buttons, one for each value. A value without a button leaves none pressed."""
     look = {"& .MuiToggleButton-root": _BUTTON | {"px": 1.5, "color": "text.primary"}}
     group = OptionalChoice(
         label=label,
         options={text: value for value, text in options.items()},
-        **({"sx": look, "size": "small", "margin": 0, "align": "center"} | params),
+        sx=look,
+        size="small",
+        margin=0,
+        align="center",
     )
     return tie(group, setting, to_widget=lambda value: value if value in options else None)
 
@@ -76,7 +80,7 @@ def slider(
         setattr(setting.owner, setting.name, value)
 
     def show(*_: Any) -> None:
-        heading.value = label.format(getattr(setting.owner, setting.name))
+        heading.value = label.format(getattr(setting.owner, setting.name)).replace("-", "−")
         if log:  # A screen reader would otherwise say the logarithm.
             widget.value_label = heading.value
 

@@ -52,7 +52,6 @@ class LearnPage(pn.viewable.Viewer):
         self._answer.param.watch(self._show_text, "value")
         settings.param.watch(self._turn, "step")
         self._turn()
-        pn.state.onload(self._room.begin)
 
     def __panel__(self) -> pn.Column:
         return self._layout

@@ -30,14 +30,12 @@ class Evidence:
 class Classroom:
     """Makes the live values that the steps show, and closes them together.
 
-    With `background`, fits wait for `begin` and run in threads. Without it they are done as soon
-    as a setting is set.
+    With `background`, fits run in threads; without it they are done as soon as a setting is set.
     """
 
     def __init__(self, settings: LearnSettings, background: bool = False) -> None:
         self.settings, self.background = settings, background
         self._made: list[Live] = []
-        self._begun = not background
 
     def spec(self, kind: str, **arguments: Any) -> Live:
         """The name of a simulation; each argument is a setting's Parameter or a constant."""
@@ -69,19 +67,13 @@ class Classroom:
         asked = self.settings.param.tested
         return self._job(_test_rates, data, asked), self._job(_test_bounds, data, asked)
 
-    def begin(self) -> None:
-        """Let fits run. One that ended while the page was loading would not reach the browser."""
-        self._begun = True
-        for live in self._made:
-            live.active = True
-
     def close(self) -> None:
         """Cancel all work."""
         for live in self._made:
             live.close()
 
     def _fit(self, function: Callable[..., Any], **inputs: Any) -> Live:
-        return self._keep(Live(function, inputs, background=self.background, active=self._begun))
+        return self._keep(Live(function, inputs, background=self.background))
 
     def _job(self, function: Callable[..., Any], data: Live, asked: Any) -> Job:
         wanted = self.derive(_if_asked, data=data.param.result, asked=asked)
@@ -91,7 +83,6 @@ class Classroom:
             automatic=lambda inputs: inputs["data"] is not None,
             shared=lambda inputs: True,  # A simulation is no one's secret.
             background=self.background,
-            active=self._begun,
         )
         return self._keep(job)
 

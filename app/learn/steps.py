@@ -66,8 +66,10 @@ class StepView(pn.viewable.Viewer):
             draw, inputs, name=name, extend=extend, background=self.room.background, **shared
         )
 
-    def opener(self, spec: Live, label: str = "Open in the dashboard") -> Any:
-        return big_button(label, lambda: self._open_data(spec.result), variant="text")
+    def opener(self, spec: Live) -> Any:
+        return big_button(
+            "Open in the dashboard", lambda: self._open_data(spec.result), variant="text"
+        )
 
     def reading(self, describe: Callable[..., str], spec: Live, **inputs: Any) -> pn.Row:
         """A live sentence, and the way to the dashboard."""

@@ -69,11 +69,11 @@ def rate_correlations(branches: pd.DataFrame) -> pd.DataFrame:
     """The median correlation of true with estimated log rates, by scenario and λ."""
     varying = branches[branches.scenario != "constant"]
     fits = varying.groupby(["scenario", "lam", "replicate"], observed=True)
-    each = fits[["true", "estimated"]].apply(lambda fit: log_correlation(fit.true, fit.estimated))
+    each = fits[["true", "estimated"]].apply(lambda fit: _log_correlation(fit.true, fit.estimated))
     return each.groupby(["scenario", "lam"], observed=True).median().unstack()
 
 
-def log_correlation(true: np.ndarray, estimated: np.ndarray) -> float:
+def _log_correlation(true: np.ndarray, estimated: np.ndarray) -> float:
     """Pearson's correlation of the logarithms; NaN if either rate is the same everywhere."""
     logs = np.log([true, estimated])
     return float(np.corrcoef(logs)[0, 1]) if np.ptp(logs, axis=1).min() > 1e-9 else np.nan

@@ -98,6 +98,9 @@ def test_a_student_solves_a_mystery_by_keyboard_and_opens_it_in_the_dashboard(vi
     wait_for(page, "mystery history", "paths", lambda found: not found["x"])
     press(page, "Open in the dashboard")
     page.wait_for_url(lambda url: "sim=mystery_2024" in url and "page=learn" not in url)
+    tips = simulated("mystery_2024")
+    shown = wait_for(page, "traitgram", "nodes", lambda found: len(found["y"]) == tips.tree.n_nodes)
+    np.testing.assert_allclose(np.array(shown["y"])[tips.tree.tips], tips.values)
 
 
 def test_every_step_fits_a_small_screen(visit):
