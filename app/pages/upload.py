@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import panel as pn
 import panel_material_ui as pmui
 
 from traitscope.app.models.analysis import Analysis
