@@ -1,10 +1,8 @@
 """Are the bounds real? A test calibrated by simulation on the user's tree."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
-
-import numpy as np
 
 from traitscope.bounded.fit import fit_bounded
 from traitscope.bounded.likelihood import Likelihood
@@ -14,7 +12,6 @@ from traitscope.errors import InputError
 from traitscope.gaussian.fit import fit_gaussian
 from traitscope.gaussian.result import MODEL_NAMES
 from traitscope.gaussian.sample import ErrorRule, tip_errors
-from traitscope.gaussian.ties import rounding_variance
 from traitscope.inference.bootstrap import (
     LEVEL,
     BootstrapTest,
@@ -100,10 +97,7 @@ def unbounded_null(data: Dataset, null: Null = "bm", se: ErrorRule = None) -> Nu
 
     The ties put the rounding back. Counted twice, it would lower every replicate's statistic.
     """
-    model = fit_null(data, null, se)
-    errors = tip_errors(data, se, unreported=True)
-    noise = np.maximum((model.fit.fitted_se or 0.0) ** 2 - rounding_variance(data.values), 0.0)
-    return replace(model, _error_sd=np.sqrt(errors.known + errors.noisy * noise))
+    return fit_null(data, null, se).less_rounding()
 
 
 def bounds_test(

@@ -47,15 +47,15 @@ def test_bounds_are_mostly_found_on_fifty_tips_even_when_history_is_lost(h_over_
     assert sum(rejects(BoundsGain(), null, 19) for null in nulls) >= 12
 
 
-def test_replicates_of_rounded_data_are_no_noisier_than_the_data():
-    ratios = []
-    for seed in range(30):
+def test_rounded_data_on_a_large_tree_rank_fairly_among_their_replicates():
+    gain, highest = BoundsGain(), 0
+    for seed in range(80):
         data = ts.simulate(ts.simulate_tree(200, seed=seed), seed=seed)
         data = replace(data, values=np.round(data.values / 0.6))
-        pair = unbounded_null(data).replicate(seed, 0), data
-        ratios.append(np.divide(*(ts.fit_bm(d, se="fit").fitted_se for d in pair)))
-    # With the rounding counted twice, the variances would add and the ratio would be near 1.4.
-    assert np.median(ratios) == pytest.approx(1, abs=0.15)
+        null, observed = unbounded_null(data), gain(data)
+        highest += all(gain(null.replicate(seed, index)) < observed for index in range(3))
+    # A quarter is fair, give or take 4 runs. With the rounding counted twice it is over a half.
+    assert highest <= 30
 
 
 def test_bounds_typed_in_at_the_extremes_are_no_discovery():
