@@ -1,5 +1,6 @@
 """The dashboard: the pages, the controls beside them, and the link that restores the view."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +23,7 @@ from traitscope.app.views.frame import Frame, page_tabs
 from traitscope.app.views.layout import button, cell, line
 from traitscope.app.views.sidebar import sidebar
 from traitscope.app.views.text import Text
+from traitscope.app.views.updates import Arrival
 from traitscope.data.dataset import Dataset
 from traitscope.errors import InputError
 
@@ -57,7 +59,11 @@ class Dashboard(pn.viewable.Viewer):
         if not isinstance(data, Dataset | None):
             raise InputError("Give the dashboard data from `load`, `example` or `simulate`.")
         super().__init__(**params)
-        self.analysis = Analysis(_source_of(data), background=True)
+        if "IPython" in sys.modules and not pn.extension._loaded:
+            pn.extension(inline=True)  # Inline, a notebook needs no internet.
+        self._served = pn.state.curdoc is not None and pn.state.curdoc.session_context is not None
+        # A notebook's cell makes the first picture itself; a server must not keep others waiting.
+        self.analysis = Analysis(_source_of(data), background=self._served)
         self.multirate, self.bounded = self.analysis.multirate, self.analysis.bounded
         self._learning = LearnSettings()
         self._pages: dict[str, Any] = {}
@@ -68,11 +74,6 @@ class Dashboard(pn.viewable.Viewer):
             self._view = self._build()
         return self._view
 
-    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
-        if not pn.extension._loaded:
-            pn.extension(inline=True)
-        return super()._repr_mimebundle_(include, exclude)
-
     def close(self) -> None:
         """Cancel all work."""
         self.analysis.close()
@@ -80,14 +81,13 @@ class Dashboard(pn.viewable.Viewer):
             self._pages["learn"].close()
 
     def _build(self) -> Frame:
-        served = pn.state.curdoc is not None and pn.state.curdoc.session_context is not None
-        extras = self._follow_address() if served else []
+        extras = self._follow_address() if self._served else [self._await_notebook()]
         self._sidebar = sidebar(self.analysis, self._zoom)
         self._content = cell()
         body = line(self._sidebar, self._content, gap=0, sizing_mode="stretch_both")
         body.styles |= {"min-height": "0"}
         tabs = page_tabs(_TITLES.values())
-        size = {} if served else {"height": 800, "sizing_mode": "stretch_width"}
+        size = {} if self._served else {"height": 800, "sizing_mode": "stretch_width"}
         view = Frame(tabs, cell(*extras, body, gap=0), **size)
 
         def turn(*_: Any) -> None:
@@ -105,10 +105,15 @@ class Dashboard(pn.viewable.Viewer):
         self.param.watch(recolour, "theme")
         recolour()
         turn()
-        pn.state.onload(self.analysis.begin)
-        if served:
+        if self._served:
+            pn.state.onload(self.analysis.begin)
             pn.state.on_session_destroyed(lambda _: self.close())
         return view
+
+    def _await_notebook(self) -> Arrival:
+        arrival = Arrival(margin=0, height=0)
+        arrival.param.watch(lambda _: self.analysis.begin(), "drawn")
+        return arrival
 
     def _follow_address(self) -> list[Any]:
         """Restore the view that the link asks for, and keep the link up to date from then on."""

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 # Every column of a plot's layer, as plain lists.
 _COLUMNS = """([plot, layer]) => {
-  const models = [...(window.Bokeh?.documents[0]?.all_models ?? [])]
+  const models = (window.Bokeh?.documents ?? []).flatMap((page) => [...page.all_models])
   const figure = models.find((model) => model.type === "Figure" && model.name === plot)
   const data = figure?.renderers.find((r) => r.name === layer)?.data_source.data
   const plain = (column) => Array.from(column, (v) => (v?.buffer ? Array.from(v) : v))
@@ -38,7 +38,7 @@ def running_server(*arguments, log=os.devnull, command=("traitscope", "serve", "
                 time.sleep(0.02)
             yield SimpleNamespace(url=f"http://127.0.0.1:{port}/", port=port, pid=process.pid)
         finally:
-            process.kill()
+            process.terminate()
             process.wait()
 
 

@@ -1,6 +1,7 @@
 """`traitscope simulate`."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 
 import traitscope as ts
 from traitscope.app.cli.inputs import tree_file, tree_index
@@ -46,12 +47,14 @@ def run(arguments: Namespace) -> None:
 
     check_destination(arguments)
     process = _given(arguments, "root", "seed", *map(_keyword, _PROCESS))
-    data = ts.simulate(_tree(arguments), arguments.model, **process)
+    notes: list[str] = []
+    data = ts.simulate(_tree(arguments, notes), arguments.model, **process)
+    data = replace(data, notes=(*notes, *data.notes))
     save(arguments, simulation_files(data, arguments.steps))
     print(data)
 
 
-def _tree(arguments: Namespace) -> "ts.Tree":
+def _tree(arguments: Namespace, notes: list[str]) -> "ts.Tree":
     from traitscope.data.loading import load_tree
 
     shape = _given(arguments, "tips", "height", "shape")
@@ -60,7 +63,7 @@ def _tree(arguments: Namespace) -> "ts.Tree":
     if shape:
         raise InputError(f"--{next(iter(shape))} is for a simulated tree. Leave out it or --tree.")
     trees = tree_file(arguments.tree)
-    return load_tree(trees, tree_index(trees, arguments.tree_number), arguments.rooted)
+    return load_tree(trees, tree_index(trees, arguments.tree_number), arguments.rooted, notes)
 
 
 def _keyword(option: str) -> str:

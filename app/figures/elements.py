@@ -38,12 +38,8 @@ def for_notebook(figure: Figure) -> hv.Overlay:
     if not hv.extension._loaded:
         hv.extension("bokeh", inline=True, logo=False)
 
-    def style(layer: Layer) -> dict[str, Any]:
-        mapped = "color" in layer.columns
-        return screen.look(layer) | ({screen.colour_property(layer): "color"} if mapped else {})
-
     with BUILDING:
-        return overlay(figure, "bokeh", style).opts(
+        return overlay(figure, "bokeh", screen.look).opts(
             backend="bokeh",
             frame_width=figure.frame[0],
             frame_height=figure.frame[1],

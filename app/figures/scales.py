@@ -24,14 +24,14 @@ def rate_colours(data: Dataset, *log_rates: ArrayLike) -> Colours:
     """The data set's colour scale for rates, widened if need be to hold these log rates.
 
     It depends on the data alone, so it stays put while λ moves. It spans the rates at a λ a
-    little below what real data choose, and at least tenfold, so that noise is not stretched
-    into a pattern.
+    little below what real data choose, and at least tenfold around the constant rate, so that
+    noise is not stretched into a pattern.
     """
     if data not in _usual_rates:
         rough = fit_multirate(data, lam=data.tree.height / 4).node_log_rates / DECADE
         low, high = np.quantile(rough, [0.02, 0.98])
-        half = max(high - low, 1) / 2
-        _usual_rates[data] = ((low + high) / 2 - half, (low + high) / 2 + half)
+        one_rate = math.log10(fit_multirate(data, lam=math.inf).branch_rates[0])
+        _usual_rates[data] = min(low, one_rate - 0.5), max(high, one_rate + 0.5)
     ends = np.concatenate([_usual_rates[data], *(np.ravel(s) / DECADE for s in log_rates)])
     return Colours(log_axis(rate_label(data), (float(ends.min()), float(ends.max()))))
 

@@ -30,18 +30,11 @@ def to_bokeh(figure: Figure) -> models.Plot:
     """A figure, already fitted to its pixels, as a plot with one renderer a layer."""
     plot = plotting.figure(tools=[])
     plot.grid.visible = False
-    palette = figure.colours.palette if figure.colours else style.RATE_PALETTE
-    mapper = models.LinearColorMapper(list(palette))
     renderers = []
     for layer in figure.layers.values():
         glyph, fields = _GLYPHS[layer.kind]
-        options = dict(zip(fields, fields, strict=True)) | look(layer)
-        if layer.kind == "image":
-            options["color_mapper"] = mapper
-        elif layer.is_scaled:
-            options[colour_property(layer)] = field("color", mapper)
-        source = models.ColumnDataSource()
-        renderers.append(models.GlyphRenderer(data_source=source, glyph=glyph(**options)))
+        drawn = glyph(**{name: name for name in fields}, **look(layer))
+        renderers.append(models.GlyphRenderer(data_source=models.ColumnDataSource(), glyph=drawn))
     plot.renderers = renderers
     furnish(plot, figure)
     return plot
@@ -69,7 +62,7 @@ def _compact(name: str, column: Any) -> Any:
     return column.astype(np.float32 if name in ("color", "image") else np.float64)
 
 
-def colour_property(layer: Layer) -> str:
+def _colour_property(layer: Layer) -> str:
     return _COLOUR_OF.get(layer.kind, "fill_color")
 
 
@@ -78,7 +71,7 @@ def look(layer: Layer, dark: bool = False) -> dict[str, Any]:
     if layer.kind == "image":
         return {}
     colour = style.DARK_INK if dark and layer.colour == style.INK else layer.colour
-    paint: dict[str, Any] = {} if layer.is_scaled else {colour_property(layer): colour}
+    paint: dict[str, Any] = {} if layer.is_scaled else {_colour_property(layer): colour}
     if layer.kind == "labels":
         return paint | {
             "text_alpha": layer.alpha,
@@ -96,6 +89,8 @@ def look(layer: Layer, dark: bool = False) -> dict[str, Any]:
 
 def furnish(plot: models.Plot, figure: Figure) -> None:
     """Give a plot with the figure's glyphs its data, axes, tools, tooltips and colour bar."""
+    palette = figure.colours.palette if figure.colours else style.RATE_PALETTE
+    mapper = models.LinearColorMapper(list(palette), nan_color=style.FADED)
     pan = models.PanTool()
     tools = [
         pan,
@@ -105,6 +100,10 @@ def furnish(plot: models.Plot, figure: Figure) -> None:
     for renderer, (name, layer) in zip(plot.renderers, figure.layers.items(), strict=True):
         renderer.update(name=name, selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
         renderer.data_source.data = source_columns(layer)
+        if layer.kind == "image":
+            renderer.glyph.color_mapper = mapper
+        elif layer.is_scaled:
+            setattr(renderer.glyph, _colour_property(layer), field("color", mapper))
         if "angle" in layer.columns:
             renderer.glyph.update(angle="angle", angle_units="deg")
         if layer.tooltip:
@@ -113,7 +112,7 @@ def furnish(plot: models.Plot, figure: Figure) -> None:
                 models.HoverTool(renderers=[renderer], tooltips=tooltips, limit=1, visible=False)
             )
     plot.toolbar.update(tools=tools, active_drag=pan, active_scroll=None, logo=None, autohide=True)
-    plot.update(toolbar_location="above", toolbar_inner=True, outline_line_alpha=0)
+    plot.update(toolbar_location="above", toolbar_inner=True, outline_line_color=None)
     plot.update(x_range=models.Range1d(*figure.x.limits), y_range=models.Range1d(*figure.y.limits))
     plot.output_backend = "canvas"  # WebGL cannot draw segments, and only adds a copy.
     plot.title.update(text_font=_FONT, text_font_size="13px")
@@ -123,7 +122,7 @@ def furnish(plot: models.Plot, figure: Figure) -> None:
         axis.update(major_tick_in=0, major_tick_out=3, minor_tick_out=0, major_label_standoff=3)
     if figure.colours and figure.colour_bar:
         bar = models.ColorBar(
-            color_mapper=models.LinearColorMapper(list(figure.colours.palette)),
+            color_mapper=mapper,
             ticker=models.FixedTicker(ticks=[]),
             width=10,
             padding=4,
@@ -146,19 +145,18 @@ def dress(plot: models.Plot, figure: Figure) -> None:
     if figure.colours is None:
         return
     scale = figure.colours.axis
-    mappers = []
     for renderer in plot.renderers:
         if (layer := figure.layers.get(renderer.name)) and layer.is_scaled:
-            glyph, image = renderer.glyph, layer.kind == "image"
-            mappers.append(
-                glyph.color_mapper if image else getattr(glyph, colour_property(layer)).transform
-            )
+            _mapper_of(renderer.glyph, layer).update(low=scale.limits[0], high=scale.limits[1])
     for bar in plot.right:
         bar.title = _plain(scale.label)
         _set_ticks(bar, scale)
-        mappers.append(bar.color_mapper)
-    for mapper in mappers:
-        mapper.update(low=scale.limits[0], high=scale.limits[1], nan_color=style.FADED)
+
+
+def _mapper_of(glyph: models.Glyph, layer: Layer) -> models.LinearColorMapper:
+    if layer.kind == "image":
+        return glyph.color_mapper
+    return getattr(glyph, _colour_property(layer)).transform
 
 
 def _plain(text: str) -> str:

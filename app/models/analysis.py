@@ -18,7 +18,7 @@ from traitscope.inference.rate_intervals import RateIntervals, rate_intervals
 from traitscope.inference.rate_test import rate_variation_test
 from traitscope.multirate.result import MultirateFit
 
-Kept = TypeVar("Kept")
+Kept = TypeVar("Kept", bound=Live)
 
 AUTOMATIC_TIPS = 500
 """On larger trees, work that takes many fits waits to be asked for."""
@@ -49,7 +49,7 @@ class Analysis(param.Parameterized):
         self.focus = Focus()
         self.multirate = MultirateModel(self.data, background=background)
         self.bounded = BoundedModel(self.data, background=background)
-        self._live: list[Any] = [self.multirate, self.bounded]
+        self._live: list[Live] = [self.multirate, self.bounded]
         self.path = self.job(lambda_path, self.rate_inputs, active=False, automatic=lambda _: True)
         self.rate_test = self.job(rate_variation_test, self.rate_inputs, active=False)
         self.comparison = self.job(compare_models, self.bound_inputs, active=False)
@@ -87,7 +87,10 @@ class Analysis(param.Parameterized):
         return self.keep(Job(function, inputs, **(defaults | params)))
 
     def begin(self) -> None:
-        """Let the path and the tests run."""
+        """From now on work in the background, and let the path and the tests run."""
+        self.background = True
+        for live in self._live:
+            live.background = True
         for job in (self.path, self.rate_test, self.comparison):
             job.active = True
 

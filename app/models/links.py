@@ -109,8 +109,11 @@ def _open(analysis: Analysis, source: Source, trait: str | None = None) -> None:
 
 
 def _set(owner: param.Parameterized, name: str, text: str) -> None:
-    is_word = isinstance(owner.param[name].default, str)
-    setattr(owner, name, text if is_word else _value(text))
+    default = owner.param[name].default
+    value = text if isinstance(default, str) else _value(text)
+    if isinstance(value, bool) != isinstance(default, bool):
+        raise ValueError(text)
+    setattr(owner, name, value)
 
 
 def _set_model(analysis: Analysis, name: str, text: str) -> None:

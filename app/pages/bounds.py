@@ -35,10 +35,11 @@ class BoundsPage(Page):
         self.layout = scrolling(bounds_verdict(analysis), *rows, gap=12)
 
     def _comparison(self) -> pn.Row:
-        analysis, table = self.analysis, Table(css_classes=["models"])
+        analysis = self.analysis
+        table = Table(css_classes=["models"], sizing_mode="stretch_width", margin=0)
         inputs = analysis.bound_inputs | {"replicates": 0}
         fits = self.job(compare_models, inputs, automatic=lambda _: True)
-        fits.watch_result(lambda comparison: table.show(_model_rows(comparison)))
+        fits.watch_result(lambda comparison: table.param.update(rows=_model_rows(comparison)))
         tested = {"comparison": analysis.comparison.param.result}
         tests = [
             panel(
@@ -132,17 +133,12 @@ def _show_interval(words: Text, name: str, profiles: BoundedProfiles | None) -> 
         words.value = f"{LABELS[name]}: not estimated"
 
 
-def _model_rows(comparison: ModelComparison | None) -> list[dict[str, str]]:
-    return [
-        {
-            "Model": row.name,
-            "logL": f"{row.log_likelihood:.2f}",
-            "k": str(row.k),
-            "AIC": f"{row.aic:.1f}",
-            "AICc": f"{row.aicc:.1f}" if math.isfinite(row.aicc) else "–",
-        }
-        for row in (comparison.table.itertuples() if comparison else ())
-    ]
+def _model_rows(comparison: ModelComparison | None) -> list[list[str]]:
+    rows = [["Model", "Log-likelihood", "k", "AIC", "AICc"]]
+    for row in comparison.table.itertuples() if comparison else ():
+        aicc = f"{row.aicc:.1f}" if math.isfinite(row.aicc) else "–"
+        rows.append([row.name, f"{row.log_likelihood:.2f}", str(row.k), f"{row.aic:.1f}", aicc])
+    return rows
 
 
 def _crossing(fit: BoundedFit | None, comparison: ModelComparison | None) -> str:

@@ -15,12 +15,12 @@ class ExplorePage(Page):
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
         rates, bounded, focus = analysis.multirate, analysis.bounded, analysis.focus
-        shown = {"active": self.param.active}
+        shown = {"active": self.param.active, "sizing_mode": "stretch_both", "height": None}
         self.tree = RateTreeView(rates, focus, analysis.intervals, **shown)
         traitgram = TraitgramView(rates, bounded, focus, analysis.intervals, **shown)
         density = DensityView(bounded, focus, **shown)
         for plot in (self.tree, traitgram, density):
-            analysis.keep(plot)
+            analysis.keep(plot.frames)
         words = rate_verdict(analysis), bounds_verdict(analysis), estimates(analysis)
         verdicts = stack(*words, gap=4, min_height=128)
         waiting = Text(_WAITING, "verdict")

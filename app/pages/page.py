@@ -1,20 +1,18 @@
 """What the pages of the analysis have in common."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import panel as pn
 import param
 
 from traitscope.app.figures.spec import Figure
-from traitscope.app.models.analysis import Analysis
+from traitscope.app.models.analysis import Analysis, Kept
 from traitscope.app.models.job import Job
 from traitscope.app.models.live import Live
 from traitscope.app.views.layout import stack
 from traitscope.app.views.plot import LivePlot
 from traitscope.app.views.text import Text
-
-Resting = TypeVar("Resting", bound=Live)
 
 
 class Page(pn.viewable.Viewer):
@@ -43,7 +41,8 @@ class Page(pn.viewable.Viewer):
         state = {"dark": self.analysis.focus.param.dark, "active": self.param.active}
         background = self.analysis.background
         plot = LivePlot(draw_if_ready, inputs, background=background, name=name, **state, **layout)
-        return self.analysis.keep(plot)
+        self.analysis.keep(plot.frames)
+        return plot
 
     def live(self, function: Callable[..., Any], inputs: dict[str, Any]) -> Live:
         return self._resting(self.analysis.live(function, inputs))
@@ -51,7 +50,7 @@ class Page(pn.viewable.Viewer):
     def job(self, function: Callable[..., Any], inputs: dict[str, Any], **params: Any) -> Job:
         return self._resting(self.analysis.job(function, inputs, **params))
 
-    def _resting(self, live: Resting) -> Resting:
+    def _resting(self, live: Kept) -> Kept:
         self.param.watch(lambda event: live.param.update(active=event.new), "active")
         return live
 

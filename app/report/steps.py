@@ -12,11 +12,12 @@ import numpy as np
 import traitscope as ts
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Tree
-from traitscope.inference.bootstrap import MOST_REPLICATES, check_seed, check_whole_number
+from traitscope.inference.bootstrap import MOST_REPLICATES, check_seed
 from traitscope.inference.clades import Clade
 from traitscope.inference.profiles import grid_convergence
 from traitscope.inference.rate_intervals import RateIntervals
 from traitscope.parallel import Progress
+from traitscope.simulation.draws import whole_number
 
 _DEFAULT_CLADES = 2
 
@@ -63,7 +64,7 @@ class Step:
 
 def plan(data: Dataset, settings: Settings) -> list[Step]:
     """The fits come first, so that a bad setting is refused before any slow work."""
-    check_whole_number("replicates", settings.replicates, 0, MOST_REPLICATES)
+    whole_number("replicates", settings.replicates, 0, MOST_REPLICATES)
     check_seed(settings.seed)
     nodes = [data.tree.find(clade) for clade in settings.clades] or main_clades(data.tree)
     pick, testing = settings.pick, ("se", "replicates", "seed")

@@ -1,7 +1,7 @@
 """A figure that is rendered once, and from then on is sent only what changed."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,20 +78,18 @@ class LivePlot(pn.viewable.Viewer):
         self._looks: dict[str, dict[str, Any]] = {}
         self._painted: _Frame | None = None
         self._home: tuple[Limits, Limits] | None = None
-        self._pane = pn.pane.Bokeh(**({"sizing_mode": "stretch_both", "margin": 0} | layout))
+        # In a notebook, Panel's own dispatch leaves the document held, and widgets then go unheard.
+        layout = {"sizing_mode": "stretch_both", "margin": 0} | layout
+        self._pane = pn.pane.Bokeh(autodispatch=False, **layout)
         inputs = inputs | {"zoom": self.param.zoom, "size": self.param.size}
-        self._frames = Live(self._prepare, inputs, background=background, active=self.active)
-        self._frames.param.watch(self._paint, "result")
+        self.frames = Live(self._prepare, inputs, background=background, active=self.active)
+        self.frames.param.watch(self._paint, "result")
         self.param.watch(self._paint, "dark")
-        self.param.watch(lambda event: self._frames.param.update(active=event.new), "active")
+        self.param.watch(lambda event: self.frames.param.update(active=event.new), "active")
         self._paint()
 
     def __panel__(self) -> pn.pane.Bokeh:
         return self._pane
-
-    def close(self) -> None:
-        """Stop following the inputs."""
-        self._frames.close()
 
     def _prepare(self, zoom: Any, size: Any, **arguments: Any) -> _Frame | None:
         figure = self._draw(**arguments)
@@ -156,7 +154,7 @@ class LivePlot(pn.viewable.Viewer):
     def look_at(self, limits: tuple[Limits, Limits] | None) -> None:
         """Zoom to (x limits, y limits), or with None back out to the whole figure."""
         if self._home:
-            with pn.io.hold():
+            with self._changing():
                 self._set_ranges(limits or self._home)
             self.zoom = limits
 
@@ -168,16 +166,22 @@ class LivePlot(pn.viewable.Viewer):
         return self._plot.x_range, self._plot.y_range
 
     def _paint(self, *_: Any) -> None:
-        frame = self._frames.result
+        frame = self.frames.result
         if self._plot is None:
             return
-        with pn.io.hold():
+        with self._changing():
             self._pane.styles = {"visibility": "visible" if frame else "hidden"}
             if frame:
                 self._push(frame)
             if self._pane.object is None:
                 self._pane.object = _apart(self._plot)
-        pn.io.push_notebook(self._pane)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Send the changes made inside as one message, from a server or from a notebook."""
+        with pn.io.hold(self._plot.document):
+            yield
+            pn.io.push_notebook(self._pane)
 
     def _push(self, frame: _Frame) -> None:
         old, new, plot = self._painted and self._painted.shown, frame.shown, self._plot

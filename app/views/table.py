@@ -1,33 +1,39 @@
 """A small table of words and numbers."""
 
-from typing import Any
+from typing import ClassVar
 
-import panel as pn
+import param
+from panel.custom import JSComponent
 
 _CSS = """
-table { font: 13px/1.3 Roboto, Helvetica, Arial, sans-serif; width: 100%; }
-table.panel-df tr, table.panel-df tbody tr:nth-child(odd), table.panel-df tbody tr:hover {
-  background: none; color: var(--mui-palette-text-primary, inherit); }
-table.panel-df th, table.panel-df td {
-  padding: 4px 8px; text-align: right; border-bottom: 1px solid #8a909b40; }
-table.panel-df th { font-weight: 500; }
-table.panel-df th:first-child, table.panel-df td:first-child { text-align: left; }
+table { font: 13px/1.3 Roboto, Helvetica, Arial, sans-serif; width: 100%;
+        border-collapse: collapse; color: var(--mui-palette-text-primary, inherit); }
+th, td { padding: 5px 8px; text-align: right; border-bottom: 1px solid #8a909b40; }
+th { font-weight: 500; }
+th:first-child, td:first-child { text-align: left; padding-left: 0; }
 """
 
 
-class Table(pn.viewable.Viewer):
-    """Its cells and headings are escaped."""
+class Table(JSComponent):
+    """Its cells are shown as text."""
 
-    def __init__(self, **layout: Any) -> None:
-        super().__init__()
-        layout = {"sizing_mode": "stretch_width", "margin": 0} | layout
-        self._pane = pn.pane.DataFrame(index=False, escape=True, disable_math=True, **layout)
-        self._pane.stylesheets = [_CSS]
+    rows = param.List(doc="Lists of strings. The first holds the headings.")
 
-    def __panel__(self) -> pn.pane.DataFrame:
-        return self._pane
-
-    def show(self, rows: list[dict[str, str]]) -> None:
-        import pandas as pd
-
-        self._pane.object = pd.DataFrame(rows) if rows else None
+    _stylesheets: ClassVar = [_CSS]
+    _esm = """
+    export function render({ model }) {
+      const table = document.createElement("table")
+      const show = () => {
+        table.replaceChildren()
+        model.rows.forEach((cells, place) => {
+          const row = table.insertRow()
+          for (const text of cells) {
+            row.appendChild(document.createElement(place ? "td" : "th")).textContent = text
+          }
+        })
+      }
+      model.on("rows", show)
+      show()
+      return table
+    }
+    """

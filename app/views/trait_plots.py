@@ -15,7 +15,7 @@ from traitscope.app.models.fits import BoundedModel, MultirateModel
 from traitscope.app.models.focus import Focus
 from traitscope.app.models.live import Live
 from traitscope.app.views.lambda_control import InstantSlider, slider_look
-from traitscope.app.views.layout import cell, line
+from traitscope.app.views.layout import cell, line, stack
 from traitscope.app.views.plot import LivePlot
 from traitscope.app.views.text import Text
 from traitscope.bounded.result import BoundedFit
@@ -31,6 +31,7 @@ class _TraitPlot(LivePlot):
         followed = {"selected": focus.param.selected, "hovered": focus.param.hovered}
         inputs = inputs | followed | {"fit": model.param.result}
         options = {"background": model.background, "dark": focus.param.dark} | options
+        options.setdefault("sizing_mode", "stretch_width")
         super().__init__(draw, inputs, **options)
         self.param.watch(lambda event: focus.param.update(hovered=event.new), "hovered")
         self.param.watch(lambda event: focus.param.update(selected=event.new[2]), "clicked")
@@ -51,7 +52,7 @@ class RateTreeView(_TraitPlot):
     ) -> None:
         self._model, self._focus = model, focus or Focus()
         inputs = _greying(self._focus, intervals)
-        options = {"name": "tree", "wheel": "height", "min_height": 300} | options
+        options = {"name": "tree", "wheel": "height", "height": 600} | options
         super().__init__(_draw_tree, model, self._focus, inputs, **options)
 
     def zoom_to_selected(self) -> None:
@@ -77,7 +78,7 @@ class TraitgramView(_TraitPlot):
             "bounded": bounded and bounded.param.result,
             "alone": alone,
         }
-        options = {"name": "traitgram", "wheel": "both", "min_height": 200} | options
+        options = {"name": "traitgram", "wheel": "both", "height": 300} | options
         super().__init__(_draw_traitgram, model, focus, inputs, **options)
 
 
@@ -89,7 +90,7 @@ class DensityView(_TraitPlot):
         self._heat = lru_cache(maxsize=1)(
             density_image
         )  # the slider and hovering leave it as it is
-        options = {"name": "density", "wheel": "both", "min_height": 200} | options
+        options = {"name": "density", "wheel": "both", "height": 300} | options
         super().__init__(self._draw_density, model, focus, {"time": focus.param.time}, **options)
         slider = InstantSlider(start=0, end=1, step=0.005, value=focus.time, sx=slider_look())
         slider.param.update(css_classes=["time-slider"], color="warning", height=28)
@@ -100,7 +101,8 @@ class DensityView(_TraitPlot):
             sizing_mode=None,
             align="center",
         )
-        self._layout = cell(super().__panel__(), line(words, slider, margin=(0, 8)), gap=0)
+        plot, below = super().__panel__(), line(words, slider, margin=(0, 8))
+        self._layout = (stack if plot.height else cell)(plot, below, gap=0)
 
     def __panel__(self) -> pn.Column:
         return self._layout

@@ -3,6 +3,8 @@
 import asyncio
 
 import panel as pn
+import param
+from panel.custom import JSComponent
 
 
 async def page_can_change() -> bool:
@@ -16,3 +18,11 @@ async def page_can_change() -> bool:
     pn.state.onload(lambda: outcome.done() or outcome.set_result(True))
     pn.state.on_session_destroyed(lambda _: outcome.done() or outcome.set_result(False))
     return await outcome
+
+
+class Arrival(JSComponent):
+    """Says when a notebook has drawn it. Changes sent before then can arrive out of order."""
+
+    drawn = param.Boolean()
+
+    _esm = "export function render({ model }) { setTimeout(() => { model.drawn = true }) }"

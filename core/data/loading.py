@@ -84,10 +84,15 @@ def load(
     return _fitted_part(Dataset(whole, values, errors, name, tuple(notes)))
 
 
-def load_tree(tree: Any, tree_index: int = 0, rooted: bool = False) -> Tree:
-    """A tree without traits, checked and tidied as `load` does."""
-    whole = _chosen_tree(tree, tree_index, rooted, [])
-    return prune(whole, np.ones(whole.n_tips, bool)).tree
+def load_tree(
+    tree: Any, tree_index: int = 0, rooted: bool = False, notes: list[str] | None = None
+) -> Tree:
+    """A tree without traits, checked and tidied as `load` does. Changes are added to `notes`."""
+    notes = [] if notes is None else notes
+    whole = _chosen_tree(tree, tree_index, rooted, notes)
+    pruned = prune(whole, np.ones(whole.n_tips, bool))
+    notes += describe_pruning(whole, pruned)
+    return pruned.tree
 
 
 def trait_columns(tree: Any, table: Any, tree_index: int = 0) -> list[str]:

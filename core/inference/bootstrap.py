@@ -17,7 +17,7 @@ from traitscope.gaussian.sample import ErrorRule, tip_errors
 from traitscope.gaussian.ties import impose_ties, rounding_variance, tie_groups
 from traitscope.parallel import Progress, run_jobs
 from traitscope.result import Result
-from traitscope.simulation.draws import whole_number as check_whole_number
+from traitscope.simulation.draws import whole_number
 from traitscope.simulation.process import descend
 
 LEVEL = 0.05
@@ -122,12 +122,12 @@ def name_ranks(tree: Tree) -> Ints:
 
 
 def check_seed(seed: int) -> None:
-    check_whole_number("seed", seed, 0)
+    whole_number("seed", seed, 0)
 
 
 def check_settings(replicates: int, seed: int) -> None:
     """Refuse a number of replicates or a seed that a test cannot use."""
-    check_whole_number("replicates", replicates, 1, MOST_REPLICATES)
+    whole_number("replicates", replicates, 1, MOST_REPLICATES)
     check_seed(seed)
 
 

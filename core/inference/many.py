@@ -15,12 +15,13 @@ from traitscope.data.tip_values import REPLICATES
 from traitscope.data.tree_reader import TreeFile
 from traitscope.data.wording import count
 from traitscope.errors import InputError
-from traitscope.inference.bootstrap import MOST_REPLICATES, check_seed, check_whole_number
+from traitscope.inference.bootstrap import MOST_REPLICATES, check_seed
 from traitscope.inference.many_jobs import Job, Outcome, Plan, run_plan
 from traitscope.inference.many_result import ManyFits
 from traitscope.multirate.choice import Lambda
 from traitscope.multirate.problem import TieRule
 from traitscope.parallel import Progress
+from traitscope.simulation.draws import whole_number
 
 MODELS = ("multirate", "bounded")
 _Numbered = tuple[int, str, Any]
@@ -75,7 +76,7 @@ def analyse_many(
     models = (models,) if isinstance(models, str) else tuple(models)
     if not models or set(models) - set(MODELS):
         raise InputError(f'models is {models!r}. Use "multirate", "bounded" or both.')
-    check_whole_number("replicates", replicates, 0, MOST_REPLICATES)
+    whole_number("replicates", replicates, 0, MOST_REPLICATES)
     check_seed(seed)
     notes: list[str] = []
     chosen = _thinned(list(_each_tree(trees, notes)), burnin, max_trees, notes)
@@ -120,10 +121,10 @@ def _thinned(
 ) -> list[_Numbered]:
     if not trees:
         raise InputError("There are no trees. Give at least one.")
-    check_whole_number("burnin", burnin, 0, len(trees) - 1)
+    whole_number("burnin", burnin, 0, len(trees) - 1)
     size = len(trees) - burnin
     if most is not None:
-        check_whole_number("max_trees", most, 1, 10**9)
+        whole_number("max_trees", most, 1, 10**9)
         size = min(size, most)
     if size < len(trees):
         notes.append(

@@ -75,7 +75,8 @@ def simulate(
     seed
         With one tree and one seed, all models use the same random draws.
     """
-    tree, notes = _distinct_tips(tree if isinstance(tree, Tree) else _read(tree))
+    changes: list[str] = []
+    tree, notes = _distinct_tips(tree if isinstance(tree, Tree) else _read(tree, changes))
     given = {"lower": lower, "upper": upper, "alpha": alpha, "optimum": optimum}
     own = _own_settings(model, tree.height, given | {"lam": lam, "shift_rate": shift_rate})
     sigma2, noise = positive("sigma2", sigma2), finite("noise", noise, 0)
@@ -95,13 +96,13 @@ def simulate(
     values = values + noise * generator(seed, Stream.NOISE).normal(size=tree.n_tips)
     own |= {"model": model, "seed": int(seed), "sigma2": sigma2, "root": start, "noise": noise}
     truth = Truth(process=process, free_values=frozen(free), **own)
-    return Dataset(tree, values, notes=notes, truth=truth)
+    return Dataset(tree, values, notes=(*changes, *notes), truth=truth)
 
 
-def _read(source: Any) -> Tree:
+def _read(source: Any, notes: list[str]) -> Tree:
     from traitscope.data.loading import load_tree  # The readers are slow to import.
 
-    return load_tree(source)
+    return load_tree(source, notes=notes)
 
 
 def _distinct_tips(tree: Tree) -> tuple[Tree, tuple[str, ...]]:

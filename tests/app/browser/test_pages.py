@@ -40,7 +40,7 @@ def test_clicking_the_evidence_curve_sets_lambda_and_the_bounds_page_follows_the
     wait_for(page, "evidence", "now", lambda found: math.isclose(found["x0"][0], 2, abs_tol=0.05))
 
     turn_to(page, "Bounds")
-    expect(page.locator(".models")).to_contain_text("-70.43")
+    expect(page.locator(".models table")).to_contain_text("-70.43")
     expect(page.locator(".crossing")).to_contain_text("not to be interpreted")
     expect(page.locator(".lower-interval")).to_contain_text("to 0.9163")
     wait_for(page, "against ou", "simulated")

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 import holoviews as hv
 import numpy as np
 import pytest
+from bokeh.core.property.vectorization import Field
 
 import traitscope as ts
 from traitscope.app.figures.catalogue import draw, kinds
@@ -64,6 +65,10 @@ def test_every_figure_of_every_result_draws_on_screen(awkward):
         for kind in kinds(result):
             plot = hv.render(result.plot(kind), backend="bokeh")
             assert [r.name for r in plot.renderers] == list(draw(result, kind).layers)
+            for renderer in plot.renderers:
+                used = renderer.glyph.properties_with_values().values()
+                fields = {value.field for value in used if isinstance(value, Field)}
+                assert fields <= set(renderer.data_source.data)
 
 
 def test_an_unknown_figure_or_format_is_refused_with_the_choices(awkward):

@@ -42,7 +42,14 @@ def test_a_link_sets_the_models():
     "bad",
     [
         *("lam=-1", "lam=nan", "lam=true", "lower=4", "lower=max", "grid=1e9", "ties=x", "se=3"),
-        *("trait=HL", "species=nobody", "sim=/etc/passwd", "step=99", "h_over_tau=nan"),
+        *(
+            "trait=HL",
+            "species=nobody",
+            "sim=/etc/passwd",
+            "step=99",
+            "step=true",
+            "h_over_tau=nan",
+        ),
     ],
 )
 def test_a_bad_value_is_reported_and_the_others_are_kept(bad):

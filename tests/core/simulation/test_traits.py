@@ -164,3 +164,7 @@ def test_the_truth_holds_the_settings_that_repeat_it_and_survives_pickling(optio
 def test_bad_settings_are_refused(options, message):
     with pytest.raises(ts.InputError, match=message):
         ts.simulate(ts.simulate_tree(20), **options)
+
+
+def test_changes_to_a_users_tree_are_reported():
+    assert any("root" in note for note in ts.simulate("((a:1,b:1):1,c:2):5;").notes)
