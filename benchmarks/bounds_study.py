@@ -15,6 +15,7 @@ from zlib import crc32
 import numpy as np
 
 import traitscope as ts
+from traitscope.data.examples import EXAMPLES
 from traitscope.inference.bootstrap import rejects
 from traitscope.inference.bounds_test import BoundsGain, Null, unbounded_null
 from traitscope.parallel import INLINE, run_jobs
@@ -150,15 +151,29 @@ def invariance(runs: Callable[[int], int]) -> None:
 
 def examples(runs: Callable[[int], int]) -> None:
     heading("Example", "H/τ", "AIC less BM's", "p against BM", "p against OU")
-    for name in ("mammals", "anoles", "liolaemids", "turtles", "primates"):
+    for name in EXAMPLES:
         comparison = ts.compare_models(ts.example(name), replicates=runs(1000) - 1)
         aic, p = comparison.table["aic"], (f"{t.p_value:.2g}" for t in comparison.tests.values())
         show(name, f"{comparison.bounded.h_over_tau:.2f}", f"{aic['bounded'] - aic['bm']:.1f}", *p)
 
 
+def grids(_: Callable[[int], int]) -> None:
+    heading("Example", "16 points", "24 points", "32 points", "24 points, σ² ÷ 100 or × 100")
+    for name in EXAMPLES:
+        fit = ts.fit_bounded(ts.example(name))
+        far = max(grid_error(fit, 24, factor) for factor in (0.01, 100))
+        errors = [*(grid_error(fit, grid) for grid in (16, 24, 32)), far]
+        show(name, *(f"{error:.0e}" for error in errors))
+
+
+def grid_error(fit: ts.BoundedFit, grid: int, factor: float = 1.0) -> float:
+    point = fit.parameters._replace(sigma2=factor * fit.parameters.sigma2)
+    return abs(fit.likelihood(point, grid) - fit.likelihood(point, 256))
+
+
 PARTS = {
     part.__name__: part
-    for part in (false_positives, power, spoiled_power, coverage, invariance, examples)
+    for part in (false_positives, power, spoiled_power, coverage, invariance, examples, grids)
 }
 
 
