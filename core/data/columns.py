@@ -1,5 +1,6 @@
 """Choosing a column of a table, and reading its cells as numbers."""
 
+import re
 from itertools import chain
 
 import numpy as np
@@ -12,6 +13,7 @@ from traitscope.errors import InputError
 
 _NO_DATA_CODES = (-999.0, -9999.0)
 _LARGEST = 1e50
+_WITH_UNIT = re.compile(r"[-−]?\d[\d.,]*+\s*+(?:%|°[CF]?|[kcmµμ]?[gml][23²³]?)")
 
 
 def find_column(records: Records, wanted: object) -> str:
@@ -29,7 +31,8 @@ def find_column(records: Records, wanted: object) -> str:
 def trait_choices(records: Records, besides: str | None = None) -> list[str]:
     """The columns that could be the trait; at least one."""
     if choices := [heading for heading in records.numeric if heading != besides]:
-        return choices
+        others = (heading for heading in records.columns if heading not in records.numeric)
+        return choices + [heading for heading in others if _has_units(records, heading)]
     for heading, cells in records.columns.items():
         for row, cell in enumerate(cells):
             if records.tips[row] >= 0 and is_text(cell) and any(map(str.isdigit, cell)):
@@ -48,6 +51,12 @@ def only_trait(records: Records, besides: str | None) -> str:
             "Choose one with the option trait."
         )
     return choices[0]
+
+
+def _has_units(records: Records, heading: str) -> bool:
+    """Cells such as "12 g" cannot be read, but a sample size beside them must not stand in."""
+    cells = [cell for cell in records.columns[heading][:200] if not is_missing(cell)]
+    return 2 * sum(bool(_WITH_UNIT.fullmatch(cell)) for cell in cells) > len(cells)
 
 
 def describe_cell(records: Records, heading: str, row: int) -> str:

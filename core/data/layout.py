@@ -15,7 +15,7 @@ from traitscope.errors import InputError
 
 Column = Sequence[str]
 
-_SPECIES_HEADING = re.compile(
+SPECIES_HEADING = re.compile(
     r"(?i)(species|sp|spp|taxon|taxa|tip|name|label|genus|binomial|esp[eéè]c\w+|specie|art)"
     r"[ _.]?(name|label)?s?"
 )
@@ -35,6 +35,8 @@ class Records:
         The cells of every other column, by heading.
     numeric
         The headings of the columns that could be the trait.
+    species_heading, species_at
+        The heading over the species, and how many of `columns` lie to their left.
     """
 
     names: Column
@@ -42,6 +44,8 @@ class Records:
     row_numbers: list[int]
     columns: dict[str, Column]
     numeric: list[str]
+    species_heading: str
+    species_at: int
     separator: str
     notes: list[str]
 
@@ -76,7 +80,7 @@ def find_records(table: Table, index: TipIndex, trait: str = "") -> Records:
     header += [""] * (len(species.columns) - len(header))
     body = [column[top + 1 :] for column in species.columns]
     counters = [at for at, column in enumerate(body) if _counts_rows(header[at], column)]
-    if species.at[0] in counters and any(map(_SPECIES_HEADING.fullmatch, header)):
+    if species.at[0] in counters and any(map(SPECIES_HEADING.fullmatch, header)):
         raise _no_match(table, index)  # Only the row numbers match, as tips named 1, 2, 3 do.
     headings = _distinct_headings(header)
     return Records(
@@ -85,6 +89,8 @@ def find_records(table: Table, index: TipIndex, trait: str = "") -> Records:
         row_numbers=sheet.row_numbers[top + 1 :],
         columns={headings[at]: body[at] for at in range(len(body)) if at not in species.at},
         numeric=[headings[at] for at in [a for a in numeric if a not in counters] or numeric],
+        species_heading=header[species.at[0]],
+        species_at=species.at[0],
         separator=sheet.separator,
         notes=_describe(species, top, headings),
     )
@@ -131,8 +137,13 @@ def _species_column(sheet: Sheet, index: TipIndex) -> _Species | None:
         for at in sorted(worded & {at - 1 for at in worded}):
             names = [f"{a} {b}".strip() for a, b in zip(*columns[at : at + 2], strict=True)]
             found.append(_Species(sheet, columns, (at, at + 1), names, index.overlap(names)))
-    best = max(found, key=lambda one: (one.overlap, bool(one.names[0])), default=None)
-    return best if best and best.overlap else None
+    return max((one for one in found if one.overlap), key=_claim, default=None)
+
+
+def _claim(species: _Species) -> tuple[int, bool, bool]:
+    """A column of sister species can reach as many tips, and then the heading decides."""
+    says_species = any(map(SPECIES_HEADING.fullmatch, species.names[:_SAMPLE]))
+    return species.overlap, says_species, bool(species.names[0])
 
 
 def _sample(column: Column) -> list[str]:
@@ -165,7 +176,7 @@ def _header_row(species: _Species, first_match: int, numeric: list[int]) -> int:
         if species.sheet.separator and len(cells) == used[-1]:
             cells = ["row names", *cells]
         worded = {at for at in used if at < len(cells) and is_text(cells[at])}
-        says_species = len(cells) > 1 and _SPECIES_HEADING.fullmatch(
+        says_species = len(cells) > 1 and SPECIES_HEADING.fullmatch(
             species.columns[species.at[0]][row]
         )
         if says_species or worded.intersection(numeric or used):
@@ -180,7 +191,7 @@ def _aligned_header(species: _Species, top: int, matched: list[int]) -> list[str
     header, separator = species.sheet.rows[top], species.sheet.separator
     rows = [species.sheet.rows[row] for row in matched]
     one_short = all(len(row) == len(header) + 1 for row in rows) and any(row[-1] for row in rows)
-    if not separator or not one_short or _SPECIES_HEADING.fullmatch(species.names[top]):
+    if not separator or not one_short or SPECIES_HEADING.fullmatch(species.names[top]):
         return list(header)
     split_numbers = (
         separator == ","

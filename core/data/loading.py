@@ -11,6 +11,7 @@ from traitscope.data import tip_values
 from traitscope.data.columns import find_column, only_trait, trait_choices
 from traitscope.data.dataset import Dataset
 from traitscope.data.layout import Records, find_records
+from traitscope.data.mixed_tables import check_one_table
 from traitscope.data.names import TipIndex
 from traitscope.data.pruning import prune
 from traitscope.data.sources import as_table, as_trees
@@ -77,6 +78,7 @@ def load(
         trait = only_trait(records, se_column) if trait is None else find_column(records, trait)
         if trait == se_column:
             raise InputError(f"{quote(trait)} cannot be both the trait and its standard error.")
+        check_one_table(records, index, trait)
         means = tip_values.tip_means(records, index, trait, scale, notes)
         errors = _errors(se_column or se, records, index, means, scale, notes)
     values = tip_values.transformed(means.mean, scale)

@@ -1,0 +1,74 @@
+"""Refusing a sheet that is really several tables, whose values would be mixed or misplaced."""
+
+import re
+from itertools import dropwhile, takewhile
+
+from traitscope.data.layout import SPECIES_HEADING, Records
+from traitscope.data.names import TipIndex
+from traitscope.data.numerals import is_missing, is_text
+from traitscope.data.wording import quote
+from traitscope.errors import InputError
+
+_KIND_HEADING = re.compile(
+    r"(?i)(trait|variable|measure|measurement|character|metric|unit)s?[ _.]?(name|type)?"
+)
+_ADVICE = "Make it one table, with one column of species and a column for each trait."
+
+
+def check_one_table(records: Records, index: TipIndex, trait: str) -> None:
+    """See that the trait's column holds one trait, of the species that its rows name."""
+    _check_beside(records, index, trait)
+    _check_below(records, trait)
+    _check_long_form(records, trait)
+
+
+def _check_beside(records: Records, index: TipIndex, trait: str) -> None:
+    """A table pasted beside another has its own species, which may be in another order."""
+    for heading in _other_species_headings(records, trait):
+        for row, name in enumerate(records.columns[heading]):
+            tip, other = records.tips[row], index.find(name)
+            if min(tip, other) >= 0 and tip != other:
+                raise InputError(
+                    f"Row {records.row_numbers[row]:,} names both {quote(records.names[row])} and "
+                    f"{quote(name)}, so it is not clear whose {trait} it holds. {_ADVICE}"
+                )
+
+
+def _other_species_headings(records: Records, trait: str) -> list[str]:
+    """The columns of text left of the trait with numbers between them and the species."""
+    left = list(takewhile(trait.__ne__, records.columns))
+    if records.species_at <= len(left):
+        left = list(dropwhile(lambda h: h not in records.numeric, left[records.species_at :]))
+    return [heading for heading in left if heading not in records.numeric]
+
+
+def _check_below(records: Records, trait: str) -> None:
+    """A table pasted below another has its own header, which may name another trait."""
+    matched = [row for row, tip in enumerate(records.tips) if tip >= 0]
+    heading = trait.casefold().partition(" (column ")[0]  # As written, if two columns share it.
+    for row in range(matched[0], matched[-1]):
+        name, cell = records.names[row], records.columns[trait][row]
+        is_header = records.tips[row] < 0 and (
+            SPECIES_HEADING.fullmatch(name) or name == records.species_heading
+        )
+        if is_header and is_text(cell) and " ".join(cell.casefold().split()) != heading:
+            raise InputError(
+                f"Row {records.row_numbers[row]:,} is a second header, with {quote(cell)} in the "
+                f"column of {quote(trait)}. {_ADVICE}"
+            )
+
+
+def _check_long_form(records: Records, trait: str) -> None:
+    """In a table with a row for each species and trait, a species' rows are not replicates."""
+    for heading in filter(_KIND_HEADING.fullmatch, records.columns):
+        first: dict[int, str] = {}
+        rows = zip(records.tips, records.columns[heading], records.columns[trait], strict=True)
+        for row, (tip, kind, value) in enumerate(rows):
+            if tip < 0 or is_missing(value) or not is_text(kind) or heading == trait:
+                continue
+            if first.setdefault(tip, kind).casefold() != kind.casefold():
+                raise InputError(
+                    f"Row {records.row_numbers[row]:,} ({records.names[row]}): {heading} is "
+                    f"{quote(kind)}, but {quote(first[tip])} in an earlier row of this species, so "
+                    "they cannot be averaged. Give each trait its own column, in one unit."
+                )
