@@ -93,19 +93,20 @@ class ManyFits(Result):
 
 
 def _describe_estimates(fits: "pd.DataFrame", tips: "pd.DataFrame") -> list[str]:
-    lines = []
+    """One tree has no range, and one of no width would pass for a tight interval."""
+    lines, several = [], len(fits) > 1
     for column, name in (("lam", "λ"), ("sigma2", "bounded σ²")):
         if column in fits and len(values := fits[column].dropna()):
             # Without interpolation, since λ may be infinite.
             low, middle, high = np.quantile(values, (0.025, 0.5, 0.975), method="nearest")
             line = f"{name}: median {middle:.3g}; {low:.3g} to {high:.3g} on 95% of trees"
-            lines.append(line.replace("inf", "∞"))
+            lines.append((line if several else f"{name}: {middle:.3g}").replace("inf", "∞"))
     if len(tips) and tips["median"].max() > 1.001 * tips["median"].min():
         for word, at in (
             ("fastest", tips["median"].idxmax()),
             ("slowest", tips["median"].idxmin()),
         ):
             tip = tips.loc[at]
-            rate = f"{tip['median']:.3g} ({tip['low']:.3g} to {tip['high']:.3g})"
-            lines.append(f"{word} tip: {tip['tip']}, {rate}")
+            spread = f" ({tip['low']:.3g} to {tip['high']:.3g})" if several else ""
+            lines.append(f"{word} tip: {tip['tip']}, {tip['median']:.3g}{spread}")
     return lines

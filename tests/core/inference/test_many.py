@@ -119,3 +119,11 @@ def test_changes_to_the_data_are_counted_over_the_trees():
 def test_bad_settings_are_refused(options, cause):
     with pytest.raises(ts.InputError, match=cause):
         ts.analyse_many(TREES, TABLE, **options)
+
+
+def test_one_tree_is_summarised_without_a_range():
+    data = ts.example("anoles")
+    values = dict(zip(data.tree.tip_names, data.values, strict=True))
+    summary = ts.analyse_many([data.tree], values, replicates=0).summary()
+    assert "fastest tip" in summary
+    assert " to " not in summary
