@@ -1,5 +1,6 @@
-"""The one way that bootstraps, batches and studies run many jobs."""
+"""The one way that bootstraps, batches and studies run many jobs and report their progress."""
 
+import inspect
 from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import nullcontext
@@ -11,6 +12,8 @@ Outcome = TypeVar("Outcome")
 
 Progress = Callable[[int, int], None]
 """Called with (jobs done, jobs in all). An exception raised from it cancels the work."""
+
+_STAGE = 1000  # Units of progress in one stage of `part_of`.
 
 
 class InlineExecutor(Executor):
@@ -58,3 +61,20 @@ def run_jobs(
             for future in futures:
                 future.cancel()
     return [future.result() for future in futures]
+
+
+def part_of(progress: Progress | None, stage: int, stages: int) -> Progress:
+    """Reports one stage's progress, in any unit, as progress through so many equal stages."""
+
+    def report(done: int, total: int) -> None:
+        if progress:
+            progress(stage * _STAGE + done * _STAGE // max(total, 1), stages * _STAGE)
+
+    return report
+
+
+def work_options(function: Callable, executor: Executor | None, progress: Progress) -> dict:
+    """Those of the keywords `executor` and `progress` that `function` takes."""
+    taken = inspect.signature(function).parameters
+    offered = {"executor": executor, "progress": progress}
+    return {name: value for name, value in offered.items() if name in taken}

@@ -17,8 +17,7 @@ from traitscope.app.report.scripts import phytools_script, python_script
 from traitscope.app.report.steps import Settings, plan
 from traitscope.data.dataset import Dataset
 from traitscope.export.folder import zip_bytes
-from traitscope.inference.stages import part_of
-from traitscope.parallel import Progress
+from traitscope.parallel import Progress, part_of
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,6 +8,7 @@ from typing import Any
 from traitscope.app.report.steps import Settings
 from traitscope.bounded.result import BoundedFit
 from traitscope.data.dataset import Dataset
+from traitscope.inference.path import PLAUSIBLE_DROP
 from traitscope.multirate.result import MultirateFit
 from traitscope.multirate.words import format_number
 
@@ -73,8 +74,9 @@ def _rates(fit: MultirateFit, plausible: tuple[float, float], folds: int) -> lis
     sentences = [
         "We fitted variable-rate Brownian motion by penalised likelihood (Revell 2021), with the "
         f"smoothing parameter {how} ({lam}).",
-        f"Values of λ from {low} to {high} were within 1.92 of the highest log marginal likelihood "
-        f"(Laplace approximation); we also scored λ by {folds}-fold cross-validation.",
+        f"Values of λ from {low} to {high} were within {PLAUSIBLE_DROP} of the highest log "
+        f"marginal likelihood (Laplace approximation); we also scored λ by {folds}-fold "
+        "cross-validation.",
         "Approximate 95% intervals for rates come from the curvature of the penalised likelihood"
         + (", averaged over λ." if fit.lam_chosen else " at that λ."),
     ]

@@ -1,6 +1,5 @@
 """The analyses of a report. One list both runs them and writes the script that repeats them."""
 
-import inspect
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
@@ -11,13 +10,11 @@ import numpy as np
 
 import traitscope as ts
 from traitscope.data.dataset import Dataset
-from traitscope.data.tree import Tree
-from traitscope.inference.bootstrap import MOST_REPLICATES, check_seed
-from traitscope.inference.clades import Clade
+from traitscope.data.tree import Clade, Tree
+from traitscope.inference.bootstrap import check_settings
 from traitscope.inference.profiles import grid_convergence
 from traitscope.inference.rate_intervals import RateIntervals
-from traitscope.parallel import Progress
-from traitscope.simulation.draws import whole_number
+from traitscope.parallel import Progress, work_options
 
 _DEFAULT_CLADES = 2
 
@@ -48,9 +45,7 @@ class Step:
     options: dict[str, Any] = field(default_factory=dict)
 
     def run(self, results: dict[str, Any], executor: Executor | None, progress: Progress) -> Any:
-        accepted = inspect.signature(self.function).parameters
-        work = {"executor": executor, "progress": progress}
-        work = {name: value for name, value in work.items() if name in accepted}
+        work = work_options(self.function, executor, progress)
         return self.function(results[self.subject], **self.options, **work)
 
     def source(self) -> str:
@@ -64,8 +59,7 @@ class Step:
 
 def plan(data: Dataset, settings: Settings) -> list[Step]:
     """The fits come first, so that a bad setting is refused before any slow work."""
-    whole_number("replicates", settings.replicates, 0, MOST_REPLICATES)
-    check_seed(settings.seed)
+    check_settings(settings.replicates, settings.seed, optional=True)
     nodes = [data.tree.find(clade) for clade in settings.clades] or main_clades(data.tree)
     pick, testing = settings.pick, ("se", "replicates", "seed")
     steps = [

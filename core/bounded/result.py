@@ -1,7 +1,6 @@
 """A fitted model of Brownian motion between reflecting bounds."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,13 +14,12 @@ from traitscope.bounded.density import transition_density
 from traitscope.bounded.likelihood import Likelihood, Parameters
 from traitscope.bounded.settings import BoundSetting, Rule
 from traitscope.bounded.words import describe_bound, describe_crossing
+from traitscope.data.tree import Clade
 from traitscope.errors import InputError
 from traitscope.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Clade = int | str | Iterable[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

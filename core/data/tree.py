@@ -9,6 +9,9 @@ import numpy as np
 from traitscope.arrays import Floats, Ints, frozen
 from traitscope.errors import InputError
 
+Clade = int | str | Iterable[str]
+"""A node's number or name, or tips whose most recent common ancestor is meant."""
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tree:
@@ -105,7 +108,7 @@ class Tree:
         tips = dict(zip(self.tip_names, self.tips.tolist(), strict=True))
         return {name: node for node, name in enumerate(self.node_names)} | tips
 
-    def find(self, clade: int | str | Iterable[str]) -> int:
+    def find(self, clade: Clade) -> int:
         """The node with this number or name, or the most recent common ancestor of these tips."""
         if isinstance(clade, int | np.integer):
             if not 0 <= clade < self.n_nodes:

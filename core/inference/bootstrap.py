@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from traitscope.arrays import Flags, Floats, Ints, frozen
+from traitscope.checks import check_seed, whole_number
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Tree
 from traitscope.errors import InputError
@@ -17,7 +18,6 @@ from traitscope.gaussian.sample import ErrorRule, tip_errors
 from traitscope.gaussian.ties import impose_ties, rounding_variance, tie_groups
 from traitscope.parallel import Progress, run_jobs
 from traitscope.result import Result
-from traitscope.simulation.draws import whole_number
 from traitscope.simulation.process import descend
 
 LEVEL = 0.05
@@ -121,13 +121,9 @@ def name_ranks(tree: Tree) -> Ints:
     return ranks
 
 
-def check_seed(seed: int) -> None:
-    whole_number("seed", seed, 0)
-
-
-def check_settings(replicates: int, seed: int) -> None:
-    """Refuse a number of replicates or a seed that a test cannot use."""
-    whole_number("replicates", replicates, 1, MOST_REPLICATES)
+def check_settings(replicates: int, seed: int, *, optional: bool = False) -> None:
+    """Refuse replicates or a seed that a test cannot use. An `optional` one takes 0 for "skip"."""
+    whole_number("replicates", replicates, 0 if optional else 1, MOST_REPLICATES)
     check_seed(seed)
 
 

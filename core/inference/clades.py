@@ -4,7 +4,6 @@ A clade is a node's own branch and every branch below it, so a tip is one too. I
 geometric mean over the time on those branches, whose logarithm is linear in the nodes' log rates.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,9 +13,6 @@ from traitscope.data.tree import Tree
 from traitscope.errors import InputError
 from traitscope.multirate.words import format_number
 from traitscope.result import Result
-
-Clade = int | str | Iterable[str]
-"""A node's number or name, or tips whose most recent common ancestor is meant."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -13,11 +13,10 @@ from traitscope.data.dataset import Dataset
 from traitscope.gaussian.fit import fit_bm, fit_eb, fit_ou
 from traitscope.gaussian.result import MODEL_NAMES, GaussianFit
 from traitscope.gaussian.sample import ErrorRule
-from traitscope.inference.bootstrap import MOST_REPLICATES, describe_p
+from traitscope.inference.bootstrap import check_settings, describe_p
 from traitscope.inference.bounds_test import BoundsTest, Null, bounds_test
 from traitscope.parallel import Progress
 from traitscope.result import Result, json_value
-from traitscope.simulation.draws import whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -122,7 +121,7 @@ def compare_models(
     seed, executor, progress
         As for `bounds_test`.
     """
-    whole_number("replicates", replicates, 0, MOST_REPLICATES)
+    check_settings(replicates, seed, optional=True)
     bounded = fit_bounded(data, lower, upper, se=se)
     baselines = {"bm": fit_bm(data, se), "ou": fit_ou(data, se), "eb": fit_eb(data, se)}
     tests: dict[str, BoundsTest] = {}

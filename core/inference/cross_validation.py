@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from traitscope.arrays import Floats, Ints, frozen
+from traitscope.checks import check_seed, whole_number
 from traitscope.data.dataset import Dataset
 from traitscope.gaussian.pruning import LOG_2PI
 from traitscope.gaussian.sample import UNOBSERVED, ErrorRule, Sample, Units, tips_at_root
@@ -19,7 +20,6 @@ from traitscope.multirate.problem import RateProblem, TieRule, drift_at, rate_pr
 from traitscope.multirate.words import describe_lambda, format_number
 from traitscope.parallel import Progress, run_jobs
 from traitscope.result import Result
-from traitscope.simulation.draws import whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -97,7 +97,7 @@ def cross_validate(
         Where the folds run, and a function called with (folds done, in all).
     """
     whole_number("folds", folds, 3, 1000)
-    whole_number("seed", seed, 0)
+    check_seed(seed)
     problem = rate_problem(data, ties, se)
     groups = _deal(data, folds, seed)
     job = partial(_score_fold, problem.sample, problem.units)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from traitscope.checks import whole_number
 from traitscope.data.loading import trait_columns
 from traitscope.data.sources import as_table, as_trees
 from traitscope.data.table_reader import Table
@@ -15,13 +16,12 @@ from traitscope.data.tip_values import REPLICATES
 from traitscope.data.tree_reader import TreeFile
 from traitscope.data.wording import count
 from traitscope.errors import InputError
-from traitscope.inference.bootstrap import MOST_REPLICATES, check_seed
+from traitscope.inference.bootstrap import check_settings
 from traitscope.inference.many_jobs import Job, Outcome, Plan, run_plan
 from traitscope.inference.many_result import ManyFits
 from traitscope.multirate.choice import Lambda
 from traitscope.multirate.problem import TieRule
 from traitscope.parallel import Progress
-from traitscope.simulation.draws import whole_number
 
 MODELS = ("multirate", "bounded")
 _Numbered = tuple[int, str, Any]
@@ -76,17 +76,14 @@ def analyse_many(
     models = (models,) if isinstance(models, str) else tuple(models)
     if not models or set(models) - set(MODELS):
         raise InputError(f'models is {models!r}. Use "multirate", "bounded" or both.')
-    whole_number("replicates", replicates, 0, MOST_REPLICATES)
-    check_seed(seed)
+    check_settings(replicates, seed, optional=True)
     notes: list[str] = []
     chosen = _thinned(list(_each_tree(trees, notes)), burnin, max_trees, notes)
     table = as_table(traits)
     fit_se = se if isinstance(se, str) and se == "fit" else None
     columns = _columns(chosen, table, trait, None if fit_se else se)
-    loading, bounds = (
-        {"log": log, "logit": logit, "rooted": rooted},
-        {"lower": lower, "upper": upper},
-    )
+    loading = {"log": log, "logit": logit, "rooted": rooted}
+    bounds = {"lower": lower, "upper": upper}
     plan = Plan(table, loading, models, lam, ties, bounds, grid, fit_se, replicates, seed)
     jobs = [Job(*tree, *column) for tree in chosen for column in columns]
     done = list(zip(jobs, run_plan(plan, jobs, executor, progress), strict=True))

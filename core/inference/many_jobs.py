@@ -17,11 +17,10 @@ from traitscope.errors import InputError
 from traitscope.inference.bootstrap import BootstrapTest
 from traitscope.inference.bounds_test import bounds_test
 from traitscope.inference.rate_test import rate_variation_test
-from traitscope.inference.stages import part_of
 from traitscope.multirate.choice import Lambda
 from traitscope.multirate.fit import fit_multirate
 from traitscope.multirate.problem import TieRule
-from traitscope.parallel import INLINE, Progress, run_jobs
+from traitscope.parallel import INLINE, Progress, part_of, run_jobs
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ import numpy as np
 
 from traitscope.arrays import Flags, Floats, frozen
 from traitscope.data.dataset import Dataset
+from traitscope.data.tree import Clade
 from traitscope.gaussian.sample import ErrorRule
-from traitscope.inference.clades import Clade, in_clade, mean_weights
+from traitscope.inference.clades import in_clade, mean_weights
 from traitscope.multirate.choice import choice_notes, choose_drift, lambda_at
 from traitscope.multirate.problem import RUNGS, TieRule, drift_at, rate_problem
 from traitscope.multirate.words import describe_lambda, format_number

@@ -8,9 +8,9 @@ import numpy as np
 
 from traitscope.arrays import Flags, Floats, frozen
 from traitscope.data.dataset import Dataset
+from traitscope.data.tree import Clade
 from traitscope.gaussian.sample import ErrorRule
 from traitscope.inference.clades import (
-    Clade,
     CladeRate,
     contrast_weights,
     in_clade,

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from traitscope.bounded.fit import fit_bounded
+from traitscope.checks import whole_number
 from traitscope.data.dataset import Dataset
 from traitscope.gaussian.fit import fit_bm, fit_ou
 from traitscope.parallel import Progress, run_jobs
-from traitscope.simulation.draws import job_seeds, whole_number
+from traitscope.simulation.draws import job_seeds
 from traitscope.simulation.traits import simulate
 from traitscope.simulation.trees import simulate_tree
 

@@ -6,11 +6,12 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from traitscope.checks import whole_number
 from traitscope.data.examples import example
 from traitscope.gaussian.fit import fit_bm
 from traitscope.multirate.fit import fit_multirate
 from traitscope.parallel import Progress, run_jobs
-from traitscope.simulation.draws import job_seeds, whole_number
+from traitscope.simulation.draws import job_seeds
 from traitscope.simulation.traits import RATE_SCENARIOS, simulate
 from traitscope.simulation.trees import simulate_tree
 

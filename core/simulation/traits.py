@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from traitscope.arrays import Floats, frozen
+from traitscope.checks import finite, positive
 from traitscope.data.dataset import Dataset
 from traitscope.data.pruning import prune
 from traitscope.data.tree import Tree
 from traitscope.data.wording import listed
 from traitscope.errors import InputError
-from traitscope.simulation.draws import Stream, finite, generator, positive
+from traitscope.simulation.draws import Stream, generator
 from traitscope.simulation.process import Process, descend, fold
 from traitscope.simulation.rates import drifting_log_rates, shifting_log_rates
 from traitscope.simulation.truth import Truth

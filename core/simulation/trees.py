@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from traitscope.arrays import Floats, Ints
+from traitscope.checks import positive, whole_number
 from traitscope.data.tree import Tree
 from traitscope.errors import InputError
-from traitscope.simulation.draws import Stream, generator, positive, whole_number
+from traitscope.simulation.draws import Stream, generator
 
 SHAPES = ("birth", "balanced", "ladder", "star")
 MAX_TIPS = 200_000

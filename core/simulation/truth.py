@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from traitscope.arrays import Floats, frozen
-from traitscope.simulation.draws import Stream, generator, whole_number
+from traitscope.checks import whole_number
+from traitscope.simulation.draws import Stream, generator
 from traitscope.simulation.paths import Paths, bridge, lay_points
 from traitscope.simulation.process import Process, fold
 
