@@ -19,7 +19,7 @@ dependencies:
   - numpy>=2.0
   - openpyxl>=3.1
   - pandas>=2.2
-  - panel>=1.9,<2
+  - panel>=1.9.6,<1.10
   - param>=2.6
   - scipy>=1.14
   - tqdm>=4.66

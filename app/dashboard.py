@@ -127,7 +127,7 @@ class Dashboard(pn.viewable.Viewer):
             address.query = write_link(analysis, own, lesson)
 
         followed: list[tuple[Any, list[str]]] = [own, lesson, (analysis.focus, ["selected"])]
-        followed += [(model, list(model.settings)) for model in (self.multirate, self.bounded)]
+        followed += [(model, ["result"]) for model in (self.multirate, self.bounded)]
         for owner, names in followed:
             owner.param.watch(write, names)
         write()

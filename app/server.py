@@ -2,11 +2,8 @@
 
 import errno
 import gc
-import logging
 from collections.abc import Iterable
 from typing import Any
-
-from tornado.websocket import WebSocketClosedError
 
 from traitscope.data.dataset import Dataset
 from traitscope.errors import InputError
@@ -35,7 +32,6 @@ def serve(
 
     gc.freeze()
     gc.enable()
-    logging.getLogger("asyncio").addFilter(_is_news)
     hosts = ["localhost", "127.0.0.1", *([address] if address not in _EVERY_INTERFACE else [])]
     try:
         pn.serve(
@@ -53,8 +49,3 @@ def serve(
     except OSError as error:
         advice = "Choose another with --port." if error.errno == errno.EADDRINUSE else ""
         raise InputError(f"Cannot listen on {address}:{port}: {error.strerror}. {advice}") from None
-
-
-def _is_news(record: logging.LogRecord) -> bool:
-    """A tab that closes with an update on its way is no error."""
-    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))

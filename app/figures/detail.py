@@ -15,7 +15,7 @@ from traitscope.jit import kernel
 # A browser draws a segment in a few microseconds, so past this many an image is quicker.
 MOST_BRANCHES = 1300
 _MOST_POINTS = 3000
-_PIECES_ACROSS = 24
+_PIECES_ACROSS = 20
 _LEGIBLE_ROW = 7.0
 _PAINTED = ("x0", "y0", "x1", "y1", "color0", "color1")
 

@@ -81,10 +81,12 @@ def look(layer: Layer, dark: bool = False) -> dict[str, Any]:
             "text_font_size": f"{layer.size:g}px",
         }
     if layer.kind in ("line", "segments"):
-        stroke = {"line_dash": "dashed"} if layer.dashed else {"line_cap": "round"}
+        # Round ends hide the joints of thick strokes, but are slow to draw by the thousand.
+        cap = "round" if layer.size > 1.6 else "butt"
+        stroke = {"line_dash": "dashed"} if layer.dashed else {"line_cap": cap}
         return paint | stroke | {"line_alpha": layer.alpha, "line_width": layer.size}
     sized = {"size": layer.size} if layer.kind == "points" else {}
-    return paint | sized | {"fill_alpha": layer.alpha, "line_alpha": 0}
+    return paint | sized | {"fill_alpha": layer.alpha, "line_color": None}
 
 
 def furnish(plot: models.Plot, figure: Figure) -> None:

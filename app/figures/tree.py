@@ -59,7 +59,7 @@ def rate_tree(
     return Figure(
         layers,
         x=time_axis(data, 1.02 + name_room(tree) * names),
-        y=Axis("", (-0.8 - 0.004 * tree.n_tips, 1.004 * tree.n_tips - 0.2), visible=False),
+        y=Axis("", (-0.5 - 0.01 * tree.n_tips, 1.01 * tree.n_tips - 0.5), visible=False),
         title=title,
         colours=colours or rate_colours(data, log_rates),
         frame=(560, max(200, row_pixels * (tree.n_tips + 1) if row_pixels else 820)),
@@ -142,7 +142,7 @@ def line_width(tree: Tree) -> float:
 def name_room(tree: Tree) -> float:
     """The room that names need, as a share of the tree's height."""
     font = 12 if tree.n_tips < 60 else 10
-    pixels = min(_LETTER * font * _longest_name(tree), 190)
+    pixels = min(_LETTER * font * _longest_name(tree), 150)
     return pixels / (430 - pixels)
 
 

@@ -1,7 +1,6 @@
 """Slow work in the background: with progress, cancellable, and fair to other visitors."""
 
 import asyncio
-import inspect
 import os
 import threading
 import time
@@ -15,7 +14,7 @@ from typing import Any
 import param
 
 from traitscope.app.models.live import Live
-from traitscope.parallel import Progress
+from traitscope.parallel import Progress, work_options
 
 # One core is left for the fits that someone is waiting on.
 _WORKERS = max(1, (os.cpu_count() or 1) - 1)
@@ -122,10 +121,8 @@ class Job(Live):
             return None, ""
 
     def _run(self, arguments: dict[str, Any], progress: Progress) -> tuple[Any, str]:
-        taken = inspect.signature(self._function).parameters
         with _TakingTurns(_WORKERS) as executor:
-            extras = {"progress": progress, "executor": executor}
-            return super()._attempt(arguments | {k: v for k, v in extras.items() if k in taken})
+            return super()._attempt(arguments | work_options(self._function, executor, progress))
 
     def _publish(self, result: Any, error: str) -> None:
         if not self._cancel.is_set():

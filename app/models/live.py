@@ -5,6 +5,7 @@ import logging
 import operator
 from collections.abc import Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -49,6 +50,7 @@ class Live(param.Parameterized):
     ) -> None:
         super().__init__(**params)
         self._function, self.background = function, background
+        self.is_quick: Callable[[], bool] = lambda: False  # If so, the thread is spared.
         self._inputs = inputs or {name: self.param[name] for name in self.settings}
         self._stale = self._running = self._closed = False
         self._followed = _watch(self._inputs, self._input_changed)
@@ -86,7 +88,7 @@ class Live(param.Parameterized):
     def _catch_up(self) -> None:
         if self._running or not (self._stale and self.active):
             return
-        if self.background:
+        if self.background and not self.is_quick():
             self._running = True
             param.parameterized.async_executor(self._follow)
         else:
@@ -98,14 +100,19 @@ class Live(param.Parameterized):
                 attempt = partial(self._attempt, self._snapshot())
                 outcome = await asyncio.get_running_loop().run_in_executor(self._pool(), attempt)
                 if await self.may_publish() and not self._closed:
-                    self._publish(*outcome)
+                    with self.publishing():
+                        self._publish(*outcome)
         finally:
             self._running = False
 
+    # The views replace these two, for they know about pages and the models do not.
     @staticmethod
     async def may_publish() -> bool:
-        """Awaited before a background result is set. The views put their own test here."""
+        """Awaited before a background result is set."""
         return True
+
+    publishing: Callable[[], AbstractContextManager] = staticmethod(nullcontext)
+    """Surrounds the setting of a background result."""
 
     def _pool(self) -> Executor:
         return _QUICK

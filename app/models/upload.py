@@ -83,6 +83,8 @@ class Upload(Live):
             one = partial(load, trees, rows, **choices)
             del choices["tree_index"]
             many = partial(analyse_many, trees, rows, **choices)
+            if choices["se"] in columns:  # Those errors belong to this trait alone.
+                traits = (trait,)
             source = Source("Your data", traits, one, trees=len(trees), analyse_files=many)
             return replace(reading, source=source, data=source.load(trait))
         except InputError as error:

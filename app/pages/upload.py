@@ -105,15 +105,18 @@ class UploadPage(Page):
             fresh = {"tree_index": 0, "rooted": False}
         self._upload.param.update({which: File(name or "", contents or b""), **fresh})
 
-    def _on_choice(self, _: Any) -> None:
+    def _on_choice(self, event: Any) -> None:
         if not self._showing:
             errors = {_NO_ERRORS: None, _FROM_REPLICATES: REPLICATES}
+            se = errors.get(self._se.value, self._se.value)
+            if event.obj is self._trait and se != REPLICATES:
+                se = None  # That column held another trait's errors.
             self._upload.param.update(
                 tree_index=(self._number.value or 1) - 1,
                 rooted=self._rooted.value,
                 trait=self._trait.value or None,
                 transform=self._transform.value,
-                se=errors.get(self._se.value, self._se.value),
+                se=se,
             )
 
     def _show_reading(self, *_: Any) -> None:

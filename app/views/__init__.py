@@ -1,6 +1,5 @@
 """Small viewers and controls. Each also works alone in a notebook."""
 
-from traitscope.app.models.live import Live
-from traitscope.app.views.updates import page_can_change
+from traitscope.app.views import updates
 
-Live.may_publish = staticmethod(page_can_change)  # type: ignore[method-assign]
+updates.install()

@@ -10,6 +10,7 @@ from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.sources import EXAMPLE_SOURCES, Source
 from traitscope.app.views.layout import CONTROL, line, stack
 from traitscope.app.views.text import Text
+from traitscope.data.wording import count
 from traitscope.errors import InputError
 
 
@@ -69,6 +70,6 @@ class DataControl(pn.viewable.Viewer):
         self._trait.param.update(options=list(source.traits), value=self._analysis.trait)
         self._showing = False
         credit = f" {data.credit.split(';')[0]}." if data.credit else ""
-        changes = f" Notes on the Your data page: {len(data.notes)}." if not source.link else ""
+        changes = f" See {count(len(data.notes), 'note')} under Your data." if data.notes else ""
         self._about.value = f"{source.title}, {data.tree.n_tips:,} tips.{credit}{changes}"
         self._error.value = ""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import panel_material_ui as pmui
+from panel.util import edit_readonly
 
 from traitscope.app.figures import style
 
@@ -37,6 +38,9 @@ class Frame(pmui.Page):
         names = {"title": "traitscope", "logo": _LOGO, "favicon": _LOGO, "site_url": ""}
         look = {"busy_indicator": None, "theme_config": _THEME, "sx": _LOOK}
         super().__init__(header=[tabs], main=[body], **names, **look, **params)
+        # As it comes, `busy` follows the whole server, and each change walks the whole page.
+        with edit_readonly(self):
+            self.busy = False
 
     @property
     def _linked_properties(self) -> tuple[str, ...]:

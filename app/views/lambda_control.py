@@ -21,9 +21,13 @@ class InstantSlider(pmui.FloatSlider):
     """A slider without Panel's 50 ms wait: the models skip overtaken values themselves."""
 
     _debounce = 0
+    _busy__ignore = ("value",)
+    _linked_properties = ("value",)
 
     def __init__(self, **params: Any) -> None:
-        super().__init__(**(CONTROL | {"show_value": False, "track": False} | params))
+        super().__init__(
+            **(CONTROL | {"show_value": False, "track": False, "tooltips": False} | params)
+        )
 
 
 def number_or_word(text: str) -> float | str:

@@ -21,6 +21,8 @@ from traitscope.app.views.text import Text
 from traitscope.bounded.result import BoundedFit
 from traitscope.multirate.result import MultirateFit
 
+_FEW_TIPS = 400
+
 
 class _TraitPlot(LivePlot):
     """A plot of one model's fit, whose nodes can be pointed at and chosen."""
@@ -33,6 +35,9 @@ class _TraitPlot(LivePlot):
         options = {"background": model.background, "dark": focus.param.dark} | options
         options.setdefault("sizing_mode", "stretch_width")
         super().__init__(draw, inputs, **options)
+        if isinstance(model, MultirateModel):
+            # Redrawn on the spot, small trees reach the browser in one message with their fit.
+            self.frames.is_quick = lambda: pn.state.loaded and model.data.tree.n_tips <= _FEW_TIPS
         self.param.watch(lambda event: focus.param.update(hovered=event.new), "hovered")
         self.param.watch(lambda event: focus.param.update(selected=event.new[2]), "clicked")
 

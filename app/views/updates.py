@@ -1,13 +1,35 @@
-"""When a result that was computed in the background may reach the browser."""
+"""Makes sure that results computed in the background reach the browser, all and in order."""
 
 import asyncio
+from contextlib import suppress
+from typing import Any
 
 import panel as pn
 import param
 from panel.custom import JSComponent
+from panel.io import document
+from tornado.websocket import WebSocketClosedError
+
+from traitscope.app.models.live import Live
+
+_send_queued = document._dispatch_msgs
 
 
-async def page_can_change() -> bool:
+def install() -> None:
+    Live.may_publish = staticmethod(_page_can_change)  # type: ignore[method-assign]
+    Live.publishing = staticmethod(pn.io.hold)  # All that a result changes is one message.
+    document._dispatch_msgs = _send_all_queued
+
+
+async def _send_all_queued(doc: Any) -> None:
+    """Panel 1.9 forgets a message queued while it sends another: often the last of a drag."""
+    if doc in document._WRITE_MSGS:
+        document._WRITE_BLOCK[doc] = True
+    with suppress(WebSocketClosedError):  # A tab may close with an update on its way.
+        await _send_queued(doc)
+
+
+async def _page_can_change() -> bool:
     """Wait out the time between the browser's taking its copy of the page and having drawn it.
 
     Panel drops what changes meanwhile. Returns False if the tab was closed instead.
@@ -15,8 +37,13 @@ async def page_can_change() -> bool:
     if pn.state.loaded or not pn.state.curdoc.session_context.session.connection_count:
         return True
     outcome = asyncio.get_running_loop().create_future()
-    pn.state.onload(lambda: outcome.done() or outcome.set_result(True))
-    pn.state.on_session_destroyed(lambda _: outcome.done() or outcome.set_result(False))
+
+    def settle(loaded: bool) -> None:
+        if not outcome.done():
+            outcome.set_result(loaded)
+
+    pn.state.onload(lambda: settle(True))
+    pn.state.on_session_destroyed(lambda _: settle(False))
     return await outcome
 
 

@@ -36,3 +36,10 @@ def test_many_fits_of_a_given_data_set_keep_its_standard_errors():
     data = ts.load("((a:1,b:1):1,(c:1,d:1):1);", values, se=dict.fromkeys(values, 1.5))
     many = given(data).analyse_many((data.trait,), 1, replicates=0)
     assert many.fits["sigma2"][0] == pytest.approx(ts.fit_bounded(data).sigma2)
+
+
+def test_a_column_of_errors_is_not_applied_to_another_trait():
+    table = File("t.csv", b"species,mass,mass_se,length\na,1,1,5\nb,2,1,7\nc,4,2,6\nd,8,1,9\n")
+    assert Upload(tree=TREE, table=table, trait="mass", se="mass_se").result.source.traits == (
+        "mass",
+    )
