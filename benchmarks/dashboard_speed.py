@@ -18,7 +18,7 @@ from playwright.sync_api import sync_playwright
 from timing import duration, header, row
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from browsing import launch_chromium, running_server
+from browsing import launch_chromium, running_server, wait_until_loaded
 
 # Resolves with the time from the next key press or click until these layers have been repainted.
 _UNTIL_PAINTED = """(layers) => {
@@ -42,9 +42,9 @@ _UNTIL_PAINTED = """(layers) => {
   window.latency = Promise.race([Promise.all(painted), late])
     .then(() => (performance.now() - start) / 1000)
 }"""
-_SHOWN = """(names) => window.Bokeh?.documents[0]?.is_idle && names.every((name) =>
+_SHOWN = """(names) => window.Bokeh?.documents[0] && names.every((name) =>
   [...Bokeh.index.all_views()].some((v) => v.model.type === "Figure" && v.model.name === name
-    && v.el.isConnected && v.has_finished()))"""
+    && v.el.isConnected && v.has_finished() && v.frame.bbox.width > 0))"""
 _RATES = [["tree", "branches", "raster"], ["traitgram", "branches", "raster"]]
 _FIRST_SCREEN = ["tree", "traitgram", "density"]
 _PAGES = {
@@ -113,9 +113,11 @@ def measure(browser: Any, name: str, arguments: list[Any]) -> tuple[list[str], l
     page.set_default_timeout(60_000)
     start = time.perf_counter()
     with running_server(*arguments) as running:
-        page.goto(running.url)
+        page.goto(running.url, wait_until="commit")
         page.wait_for_function(_SHOWN, arg=_FIRST_SCREEN)
         first = duration(time.perf_counter() - start)
+        wait_until_loaded(page)
+        ready = duration(time.perf_counter() - start)
         settle(page)
         server = psutil.Process(running.pid)
         usual, low = slide(page, server, -1.5, "ArrowRight"), slide(page, server, -3, "ArrowLeft")
@@ -123,7 +125,7 @@ def measure(browser: Any, name: str, arguments: list[Any]) -> tuple[list[str], l
         settle(page)
         others = other_actions(page)
     page.close()
-    return [name, *usual, *low], [name, first, *others]
+    return [name, *usual, *low], [name, first, ready, *others]
 
 
 def main() -> None:
@@ -151,6 +153,7 @@ def main() -> None:
     header(
         "Data",
         "Start to first picture",
+        "To controls",
         "Time slider",
         "Grid",
         "Bound",

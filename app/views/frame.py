@@ -36,7 +36,8 @@ class Frame(pmui.Page):
 
     def __init__(self, tabs: pmui.TabMenu, body: Any, **params: Any) -> None:
         names = {"title": "traitscope", "logo": _LOGO, "favicon": _LOGO, "site_url": ""}
-        look = {"busy_indicator": None, "theme_config": _THEME, "sx": _LOOK}
+        look: dict[str, Any] = {"busy_indicator": None, "theme_config": _THEME, "sx": _LOOK}
+        look["raw_css"] = ["#loader { background: none !important; }"]  # The plots come first.
         super().__init__(header=[tabs], main=[body], **names, **look, **params)
         # As it comes, `busy` follows the whole server, and each change walks the whole page.
         with edit_readonly(self):
