@@ -114,7 +114,7 @@ def furnish(plot: models.Plot, figure: Figure) -> None:
                 models.HoverTool(renderers=[renderer], tooltips=tooltips, limit=1, visible=False)
             )
     plot.toolbar.update(tools=tools, active_drag=pan, active_scroll=None, logo=None, autohide=True)
-    plot.update(toolbar_location="above", toolbar_inner=True, outline_line_color=None)
+    plot.update(toolbar_location="above", outline_line_color=None)
     plot.update(x_range=models.Range1d(*figure.x.limits), y_range=models.Range1d(*figure.y.limits))
     plot.output_backend = "canvas"  # WebGL cannot draw segments, and only adds a copy.
     plot.title.update(text_font=_FONT, text_font_size="13px")
@@ -168,7 +168,7 @@ def _plain(text: str) -> str:
 
 def _set_ticks(guide: models.Model, axis: Axis) -> None:
     if axis.ticks is None:
-        guide.ticker.desired_num_ticks = 5
+        guide.ticker.desired_num_ticks = 4
         return
     if not isinstance(guide.ticker, models.FixedTicker):
         guide.ticker = models.FixedTicker(ticks=[])

@@ -59,7 +59,7 @@ def bound_layers(data: Dataset, bounds: Bounds) -> dict[str, Layer]:
     for bound, side, sign in zip(bounds, ("lower", "upper"), (-1, 1), strict=True):
         if bound is not None:
             at.append(bound)
-            beside.append(bound + sign * 0.045 * (high - low))
+            beside.append(bound + sign * 0.055 * (high - low))
             text.append(f"{side} bound {bound:.4g}")
     return {
         "bounds": Layer("segments", spans(0, at, MARGIN * height, at), style.TEAL, dashed=True),

@@ -29,6 +29,7 @@ def rate_tree(
     marked: int | None = None,
     names: bool = True,
     title: str = "",
+    width: int = 560,
 ) -> Figure:
     """The tree with each branch painted by its rate.
 
@@ -42,14 +43,17 @@ def rate_tree(
         If given, the other branches are greyed out.
     marked
         A node whose lineage and clade are marked.
+    width
+        In pixels, which decides the share of it that the names get.
     """
     tree = data.tree
     row = _layout(tree)[0]
     tips, height = tree.tips, tree.height
     row_pixels = min(16, max(9, 560 // tree.n_tips)) if tree.n_tips <= _MOST_NAMES else 0
     label_columns = xy(tree.depth[tips] + 0.012 * height, row[tips], text=node_names(tree)[tips])
+    x = time_axis(data, 1.02 + _name_room(tree, width) * names)
     layers = {
-        "clade": Layer("boxes", _clade_box(tree, marked), style.MUTED, alpha=0.2),
+        "clade": Layer("boxes", _clade_box(tree, marked, x.limits[1]), style.MUTED, alpha=0.2),
         "lineage": Layer("line", _elbows(tree, marked), size=8, alpha=0.28),
         "branches": Layer("painted", _branches(tree, log_rates, distinct), size=line_width(tree)),
         "nodes": node_targets(tree, row, ("Rate", "rate"), rate=np.exp(log_rates)),
@@ -58,11 +62,11 @@ def rate_tree(
         layers["names"] = Layer("labels", label_columns | {"node": tips}, size=12, rows=True)
     return Figure(
         layers,
-        x=time_axis(data, 1.02 + name_room(tree) * names),
+        x=x,
         y=Axis("", (-0.5 - 0.01 * tree.n_tips, 1.01 * tree.n_tips - 0.5), visible=False),
         title=title,
         colours=colours or rate_colours(data, log_rates),
-        frame=(560, max(200, row_pixels * (tree.n_tips + 1) if row_pixels else 820)),
+        frame=(width, max(200, row_pixels * (tree.n_tips + 1) if row_pixels else 820)),
     )
 
 
@@ -111,14 +115,15 @@ def rate_fan(data: Dataset, log_rates: Floats, *, title: str = "") -> Figure:
     return Figure(layers, axis, axis, title, rate_colours(data, log_rates), frame=(across, across))
 
 
-def clade_window(tree: Tree, node: int) -> tuple[Limits, Limits]:
+def clade_window(tree: Tree, node: int, width: int) -> tuple[Limits, Limits]:
     """Time and row limits that show a clade, or a tip among its nearest relatives."""
     row = _layout(tree)[0]
     rows = row[node : tree.clade_end[node]]
     middle, half = (rows.min() + rows.max()) / 2, max(0.55 * np.ptp(rows) + 1, 12)
+    middle = min(max(middle, half - 1), max(tree.n_tips - half, (tree.n_tips - 1) / 2))
     start = tree.depth[max(tree.parent[node], 0)] if tree.n_children[node] else 0.0
     span = tree.height - start
-    end = tree.height + span * (0.02 + name_room(tree)) + 0.012 * start
+    end = tree.height + span * (0.02 + _name_room(tree, width)) + 0.012 * start
     return (start - 0.015 * span, end), (middle - half, middle + half)
 
 
@@ -139,11 +144,11 @@ def line_width(tree: Tree) -> float:
     return float(np.clip(22 / np.sqrt(tree.n_tips), 1.0, 3.0).round(1))
 
 
-def name_room(tree: Tree) -> float:
+def _name_room(tree: Tree, width: int) -> float:
     """The room that names need, as a share of the tree's height."""
     font = 12 if tree.n_tips < 60 else 10
-    pixels = min(_LETTER * font * _longest_name(tree), 150)
-    return pixels / (430 - pixels)
+    pixels = min(_LETTER * font * _longest_name(tree), 170, 0.5 * width)
+    return pixels / (width - pixels)
 
 
 def _longest_name(tree: Tree) -> int:
@@ -199,9 +204,8 @@ def _elbows(tree: Tree, node: int | None) -> dict[str, np.ndarray]:
     return xy(np.repeat(tree.depth[lineage], 2)[:-1], np.repeat(_layout(tree)[0][lineage], 2)[1:])
 
 
-def _clade_box(tree: Tree, node: int | None) -> dict[str, np.ndarray]:
+def _clade_box(tree: Tree, node: int | None, end: float) -> dict[str, np.ndarray]:
     if node is None:
         return spans((), (), (), ())
     rows = _layout(tree)[0][node : tree.clade_end[node]]
-    end = tree.height * (1.02 + name_room(tree))
     return spans(tree.depth[node], rows.min() - 0.5, end, rows.max() + 0.5)

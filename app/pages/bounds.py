@@ -9,9 +9,9 @@ import panel as pn
 from traitscope.app.figures.spec import Figure
 from traitscope.app.figures.uncertainty import grid_curve, null_histogram, profile_curve
 from traitscope.app.models.analysis import Analysis
-from traitscope.app.pages.page import Page, panel
+from traitscope.app.pages.page import Page, panel, panels
 from traitscope.app.views.jobs import JobView
-from traitscope.app.views.layout import line, scrolling, stack
+from traitscope.app.views.layout import scrolling, stack
 from traitscope.app.views.table import Table
 from traitscope.app.views.text import Text
 from traitscope.app.views.verdicts import bounds_verdict
@@ -46,14 +46,15 @@ class BoundsPage(Page):
                 f"Against {null.upper()}",
                 f"The real data among data simulated under {name}.",
                 self.plot(f"against {null}", partial(_test, null=null), tested, **_SIZE),
+                width=260,
             )
             for null, name in (("bm", "plain Brownian motion"), ("ou", "a pull to an optimum"))
         ]
         warning = (
             "AIC prefers bounds in most data that have none, so the verdict rests on the tests."
         )
-        models = panel("Four models", warning, JobView(fits, "The fits"), table, share=1.6)
-        return line(models, *tests, gap=16)
+        models = panel("Four models", warning, JobView(fits, "The fits"), table, width=440)
+        return panels(models, *tests)
 
     def _profiles(self) -> pn.Column:
         job = self.job(_profile, {"fit": self.analysis.bounded.param.result})
@@ -62,7 +63,7 @@ class BoundsPage(Page):
             words = Text(tone="caption", css_classes=[f"{name}-interval"])
             draw, inputs = partial(_curve, name=name), {"profiles": job.param.result}
             plot = self.plot(f"{name} profile", draw, inputs, **_SIZE)
-            cells[name] = stack(words, plot, gap=0, styles={"flex": "1 1 0", "min-width": "0"})
+            cells[name] = stack(words, plot, gap=0, styles={"flex": "1 1 240px", "min-width": "0"})
             job.watch_result(partial(_show_interval, words, name))
         return stack(
             Text("How well the bounded model is pinned down", "heading"),
@@ -71,7 +72,7 @@ class BoundsPage(Page):
                 "caption",
             ),
             JobView(job, "Profile likelihoods"),
-            line(*cells.values(), gap=12, margin=(6, 0, 0, 0)),
+            panels(*cells.values()),
             gap=2,
         )
 
@@ -84,7 +85,7 @@ class BoundsPage(Page):
         self.live(_crossing, inputs).watch_result(
             lambda words: crossing.param.update(value=words or "")
         )
-        return line(
+        return panels(
             panel(
                 "How often lineages met the bounds",
                 "H/τ is the tree's height over the time that a lineage takes to cross from one "
@@ -96,14 +97,13 @@ class BoundsPage(Page):
                     "caption",
                     margin=(8, 0, 0, 0),
                 ),
-                share=1.6,
+                width=440,
             ),
             panel(
                 "Is the grid fine enough?",
                 "It is if the curve is flat from the orange point on.",
                 self.plot("grid", grid_curve, {"convergence": grids.param.result}, **_SIZE),
             ),
-            gap=16,
         )
 
 

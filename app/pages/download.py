@@ -126,7 +126,7 @@ class DownloadPage(Page):
         preview.alt_text = "A preview of the chosen figure"
         previews = self.live(_preview, {"chosen": picture.param.chosen})
         previews.watch_result(lambda image: preview.param.update(object=image))
-        about = Text("Text stays editable in SVG and PDF. PNG is at 300 dots an inch.")
+        about = Text("SVG and PDF keep text editable. PNG is 300 dpi.")
         styles = {"flex": "1.3 1 0", "min-width": "0"}
         return stack(
             Text("Figures", "title"), about, line(choice, *saves), preview, gap=10, styles=styles

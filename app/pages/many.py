@@ -9,7 +9,7 @@ from traitscope.app.figures.catalogue import draw, kinds
 from traitscope.app.figures.spec import Figure
 from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.sources import MOST_FITS, Source
-from traitscope.app.pages.page import Page, panel
+from traitscope.app.pages.page import Page, panel, panels
 from traitscope.app.views.download import download_button
 from traitscope.app.views.jobs import JobView
 from traitscope.app.views.layout import CONTROL, line, scrolling, stack, switch
@@ -50,7 +50,7 @@ class ManyPage(Page):
             for name, label in _TABLES.items()
         ]
         results = stack(
-            line(
+            panels(
                 panel(
                     "Verdicts",
                     "A point for each tree. Where a row lies on both sides of the line, the "
@@ -63,7 +63,6 @@ class ManyPage(Page):
                     "is doubt about the tree alone.",
                     self.plot("tip rates", _tip_rates, shown, **_SIZE),
                 ),
-                gap=24,
             ),
             line(*files),
             summary,

@@ -10,7 +10,7 @@ from traitscope.app.figures.spec import Figure
 from traitscope.app.models.analysis import Analysis, Kept
 from traitscope.app.models.job import Job
 from traitscope.app.models.live import Live
-from traitscope.app.views.layout import stack
+from traitscope.app.views.layout import line, stack
 from traitscope.app.views.plot import LivePlot
 from traitscope.app.views.text import Text
 
@@ -55,8 +55,13 @@ class Page(pn.viewable.Viewer):
         return live
 
 
-def panel(heading: str, explanation: str, *content: Any, share: float = 1) -> pn.Column:
-    """A titled block that takes its share of a row."""
-    styles = {"flex": f"{share} 1 0", "min-width": "0"}
+def panel(heading: str, explanation: str, *content: Any, width: int = 300) -> pn.Column:
+    """A titled block for `panels`. It grows from `width` to fill its line."""
+    styles = {"flex": f"{width} 1 {width}px", "min-width": "0"}
     words = Text(explanation, "caption", min_height=32)
     return stack(Text(heading, "heading"), words, *content, gap=2, styles=styles)
+
+
+def panels(*blocks: pn.Column) -> pn.Row:
+    """Blocks side by side, or on further lines where the page is narrow."""
+    return line(*blocks, gap=18, styles={"flex-wrap": "wrap"})

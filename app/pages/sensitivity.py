@@ -16,7 +16,7 @@ from traitscope.app.figures.uncertainty import branch_intervals, null_histogram
 from traitscope.app.models.analysis import Analysis, intervals_of
 from traitscope.app.models.fits import MultirateModel
 from traitscope.app.models.live import Live
-from traitscope.app.pages.page import Page, panel
+from traitscope.app.pages.page import Page, panel, panels
 from traitscope.app.views.jobs import JobView
 from traitscope.app.views.lambda_control import number_or_word
 from traitscope.app.views.layout import CONTROL, line, scrolling, stack
@@ -67,7 +67,7 @@ class SensitivityPage(Page):
     def _choosing(self) -> pn.Row:
         analysis = self.analysis
         scores = self.job(cross_validate, analysis.rate_inputs)
-        return line(
+        return panels(
             panel(
                 "Evidence for each λ",
                 "Higher is better. Orange marks the best λ and the plausible range; the upright "
@@ -81,7 +81,6 @@ class SensitivityPage(Page):
                 JobView(scores, "Cross-validation"),
                 self._against_lambda("scores", smoothing.held_out_curve, scores),
             ),
-            gap=24,
         )
 
     def _side_by_side(self) -> pn.Column:
@@ -121,7 +120,7 @@ class SensitivityPage(Page):
         prompt = Text(tone="verdict")
         words = "Click a branch in a tree above, or find a species, to see it here."
         analysis.clade.watch_result(lambda clade: prompt.param.update(value="" if clade else words))
-        return line(
+        return panels(
             panel(
                 "Rates against λ",
                 "A blue line for each tip, and an orange one for the chosen clade. Small λ lets "
@@ -137,7 +136,6 @@ class SensitivityPage(Page):
                 prompt,
                 self._against_lambda("clade", smoothing.clade_by_lambda, analysis.clade),
             ),
-            gap=24,
         )
 
     def _certainty(self) -> pn.Row:
@@ -147,13 +145,13 @@ class SensitivityPage(Page):
         def of(name: str, draw: Callable[..., Figure], source: Live) -> LivePlot:
             return self.plot(name, draw, {"result": source.param.result}, **_SIZE)
 
-        return line(
+        return panels(
             panel(
-                "Branch rates with 95% intervals",
+                "Branch rates, 95% intervals",
                 "At the current λ, or averaged over λ if the data chose it. Orange ones differ "
                 "from the dashed background.",
                 of("intervals", branch_intervals, intervals),
-                share=1.25,
+                width=380,
             ),
             panel(
                 "Do the rates agree across λ?",
@@ -165,7 +163,6 @@ class SensitivityPage(Page):
                 "The test behind the verdict: data simulated on this tree with one rate.",
                 of("rate test", null_histogram, analysis.rate_test),
             ),
-            gap=16,
         )
 
 

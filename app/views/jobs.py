@@ -31,9 +31,9 @@ class JobView(pn.viewable.Viewer):
         super().__init__()
         self._job, self._subject, self._describe = job, subject, describe
         self._words = Text(align="center")
-        self._button = button("Run", variant="text", width=64)
+        self._button = button("Run", width=68)
         self._button.on_click(lambda _: job.cancel() if job.state == "running" else job.start())
-        self._layout = stack(line(self._words, self._button, gap=4), **layout)
+        self._layout = stack(line(self._words, self._button, gap=8), **layout)
         job.param.watch(self._show, ["state", "progress", "result", "error"])
         self._show()
 

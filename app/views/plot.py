@@ -48,7 +48,7 @@ class LivePlot(pn.viewable.Viewer):
     inputs, background
         As for `Live`.
     wheel
-        Which way the mouse wheel zooms: "both", "height", or None to leave it to the page.
+        Which way the mouse wheel zooms: "both", "height", or None for a plot that stays put.
     **layout
         Sizes for the pane. By default it fills the room that it is given.
     """
@@ -111,6 +111,11 @@ class LivePlot(pn.viewable.Viewer):
             pan, wheel = plot.tools[:2]
             wheel.dimensions = pan.dimensions = self._wheel
             plot.toolbar.active_scroll = wheel
+            pan.visible = wheel.visible = (
+                False  # Both are always on, which leaves the reset button.
+            )
+        else:
+            plot.toolbar_location = plot.toolbar.active_drag = None
         if figure.colours and "branches" in figure.layers:
             _add_raster(plot, figure.colours.palette)
         self._listen(plot, figure)

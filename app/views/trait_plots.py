@@ -58,12 +58,23 @@ class RateTreeView(_TraitPlot):
         self._model, self._focus = model, focus or Focus()
         inputs = _greying(self._focus, intervals)
         options = {"name": "tree", "wheel": "height", "height": 600} | options
-        super().__init__(_draw_tree, model, self._focus, inputs, **options)
+        super().__init__(self._draw_tree, model, self._focus, inputs, **options)
 
     def zoom_to_selected(self) -> None:
         """Show the chosen clade or tip, or with nothing chosen, the whole tree."""
-        node = self._focus.selected
-        self.look_at(None if node is None else clade_window(self._model.data.tree, node))
+        tree, node = self._model.data.tree, self._focus.selected
+        self.look_at(None if node is None else clade_window(tree, node, self._width))
+
+    @property
+    def _width(self) -> int:
+        """In steps, so that a small change of size does not undo the zoom."""
+        return max(round(self.size[0] / 60), 2) * 60 if self.size else 420
+
+    def _draw_tree(self, fit: MultirateFit | None, **state: Any) -> Figure | None:
+        if fit is None:
+            return None
+        look = {"title": "Rate of evolution along each branch", "width": self._width}
+        return rate_tree(fit.data, fit.node_log_rates, **(look | _painting(fit, **state)))
 
 
 class TraitgramView(_TraitPlot):
@@ -118,10 +129,10 @@ class DensityView(_TraitPlot):
         if fit is None:
             return None
         tree = fit.data.tree
-        kind = "Unbounded" if fit.lower is None and fit.upper is None else "Bounded"
-        title = f"Density over time: {kind.lower()} BM spreading from the fitted root"
+        kind = "unbounded" if fit.lower is None and fit.upper is None else "bounded"
+        title = f"Density over time: {kind} BM from the root"
         if selected is not None:
-            title = f"Density on the way to {tree.node_names[selected]}, given the data"
+            title = "Density on the chosen lineage, given the data"
         figure = density_through_time(
             fit,
             lineage=selected,
@@ -146,13 +157,6 @@ def _painting(
         "distinct": intervals.distinct if known else None,
         "marked": selected if hovered is None else hovered,
     }
-
-
-def _draw_tree(fit: MultirateFit | None, **state: Any) -> Figure | None:
-    if fit is None:
-        return None
-    title = "Rate of evolution along each branch"
-    return rate_tree(fit.data, fit.node_log_rates, title=title, **_painting(fit, **state))
 
 
 def _draw_traitgram(
