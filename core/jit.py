@@ -9,13 +9,11 @@ from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Sums may be reordered so that loops vectorise; infinities and NaN keep their meaning.
-_FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
-
 
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, keep it on disk, and run it without the GIL."""
-    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": _FAST_MATH}
+    # No fastmath: with it, last digits depend on the order in which a process loads its kernels.
+    options = {"cache": True, "nogil": True, "error_model": "numpy"}
     compiled: Function = numba.njit(**options)(function)
     return compiled
 

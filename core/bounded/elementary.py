@@ -8,6 +8,7 @@ import math
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
@@ -31,14 +32,29 @@ def _reinterpret(typing_context: Any, value: Any) -> tuple:
     return result(value), generate
 
 
+@intrinsic
+def _fused(typing_context: Any, a: Any, b: Any, c: Any) -> tuple:
+    """a·b + c, in one instruction where the processor has it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        double = arguments[0].type
+        form = ir.FunctionType(double, [double] * 3)
+        return builder.call(
+            builder.module.declare_intrinsic("llvm.fmuladd", [double], form), arguments
+        )
+
+    return types.float64(types.float64, types.float64, types.float64), generate
+
+
 @kernel
 def exp(x: float) -> float:
     """eˣ = 2ᵏ·eʳ for x ≤ 700, to 1e-11 of itself; e⁻⁵⁰⁰ for anything smaller."""
     x = x if x > -500.0 else -500.0
     k = np.rint(x * (1 / _LN2))
-    r = x - k * _LN2
-    tail = 1 / 120 + r * (1 / 720 + r * (1 / 5040 + r * (1 / 40320 + r * (1 / 362880))))
-    series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * tail))))
+    r = _fused(k, -_LN2, x)
+    series = _fused(r, _fused(r, _fused(r, 1 / 362880, 1 / 40320), 1 / 5040), 1 / 720)
+    series = _fused(r, _fused(r, _fused(r, series, 1 / 120), 1 / 24), 1 / 6)
+    series = _fused(r, _fused(r, _fused(r, series, 1 / 2), 1.0), 1.0)
     return series * _reinterpret(_reinterpret(k + _EXPONENT_BIAS) << _MANTISSA_BITS)
 
 
@@ -50,5 +66,6 @@ def log(x: float) -> float:
     m = _reinterpret(bits - (k << _MANTISSA_BITS))
     s = (m - 1) / (m + 1)
     z = s * s
-    tail = 1 / 7 + z * (1 / 9 + z * (1 / 11 + z * (1 / 13)))
-    return np.int32(k) * _LN2 + 2 * s * (1 + z * (1 / 3 + z * (1 / 5 + z * tail)))
+    series = _fused(z, _fused(z, _fused(z, 1 / 13, 1 / 11), 1 / 9), 1 / 7)
+    series = _fused(z, _fused(z, _fused(z, series, 1 / 5), 1 / 3), 1.0)
+    return _fused(2 * s, series, np.int32(k) * _LN2)

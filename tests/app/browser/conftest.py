@@ -15,7 +15,7 @@ def server(tmp_path_factory):
     assert "Traceback" not in log.read_text()
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def chromium():
     with sync_playwright() as playwright:
         yield launch_chromium(playwright)
