@@ -9,6 +9,7 @@ server. Needs the `test` extra.
 import argparse
 import asyncio
 import json
+import os
 import random
 import re
 import sys
@@ -53,9 +54,10 @@ class Visitor:
         token = re.search(r'"token": ?"([^"]+)"', page)[1]
         address = url.replace("http", "ws") + "ws"
         self.socket = await websocket_connect(address, subprotocols=["bokeh", token])
+        await self.socket.read_message()  # the server's greeting
         self.reader = asyncio.create_task(self._read())
         self._send("PULL-DOC-REQ", {})
-        await self.ready.wait()
+        await asyncio.wait_for(self.ready.wait(), 60)
         return self
 
     def close(self) -> None:
@@ -67,7 +69,7 @@ class Visitor:
         self.redrawn.clear()
         start = time.perf_counter()
         self._patch(kind="ModelChanged", model={"id": self.slider}, attr="value", new=position)
-        await self.redrawn.wait()
+        await asyncio.wait_for(self.redrawn.wait(), 30)
         return time.perf_counter() - start
 
     def _patch(self, **event: Any) -> None:
@@ -166,6 +168,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=int, default=20)
     parser.add_argument("--visits", type=int, default=200)
     parser.add_argument("--example", default="anoles")
+    parser.add_argument("--log", default=os.devnull, help="a file for the server's output")
     options = parser.parse_args()
 
     async def run(url: str, server: psutil.Process) -> None:
@@ -175,7 +178,7 @@ def main() -> None:
         if options.visits:
             await memory(url, server, options.visits)
 
-    with running_server("--example", options.example) as running:
+    with running_server("--example", options.example, log=options.log) as running:
         asyncio.run(run(running.url, psutil.Process(running.pid)))
 
 

@@ -79,7 +79,8 @@ class Job(Live):
             self.state = "waiting"
 
     def close(self) -> None:
-        self.cancel()
+        with param.discard_events(self):  # The page that showed it may be gone already.
+            self.cancel()
         super().close()
 
     def _input_changed(self, *_: Any) -> None:

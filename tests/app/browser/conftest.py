@@ -1,5 +1,7 @@
 """A real server and the system's Chromium. Any console error or outside request fails a test."""
 
+import re
+
 import pytest
 from browsing import launch_chromium, running_server, watch
 from playwright.sync_api import expect, sync_playwright
@@ -12,7 +14,7 @@ def server(tmp_path_factory):
     log = tmp_path_factory.mktemp("server") / "log.txt"
     with running_server(log=log) as running:
         yield running.url
-    assert "Traceback" not in log.read_text()
+    assert not re.search("Traceback|failed with", log.read_text())
 
 
 @pytest.fixture(scope="module")
