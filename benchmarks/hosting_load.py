@@ -47,7 +47,7 @@ class Visitor:
     def __init__(self) -> None:
         self.slider = self.tree = ""
         self.redrawn, self.ready = asyncio.Event(), asyncio.Event()
-        self.progress = ""
+        self.progress, self.place = "", 0
 
     async def open(self, url: str, query: str = "") -> "Visitor":
         page = (await AsyncHTTPClient().fetch(url + query, request_timeout=300)).body.decode()
@@ -109,12 +109,12 @@ class Visitor:
 
 async def keep_sliding(visitor: Visitor, seconds: int, draw: random.Random) -> list[float]:
     """A move a second, each to another λ/H between 0.01 and 100."""
-    begin, found, place = time.perf_counter() + draw.random(), [], 0
+    begin, found = time.perf_counter() + draw.random(), []
     for second in range(seconds):
         await asyncio.sleep(begin + second - time.perf_counter())
         late = time.perf_counter() - begin - second
-        place = (place + draw.randrange(1, 80)) % 80
-        found.append(late + await visitor.slide(place / 20 - 1.99))
+        visitor.place = (visitor.place + draw.randrange(1, 80)) % 80
+        found.append(late + await visitor.slide(visitor.place / 20 - 1.99))
     return found
 
 
