@@ -41,7 +41,7 @@ def serve(
             websocket_origin=[*(f"{host}:{port}" for host in hosts), *allow_origins],
             show=show,
             title="traitscope",
-            # A closed tab's work is cancelled within about ten seconds.
+            # So that the work of a closed tab is soon cancelled.
             unused_session_lifetime_milliseconds=8000,
             check_unused_sessions_milliseconds=2000,
             **panel_options,

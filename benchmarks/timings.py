@@ -142,7 +142,7 @@ def peak_memory(name: str, data: ts.Dataset) -> int:
     return peak
 
 
-def scaling(small: int) -> None:
+def scaling(small: int, names: list[str]) -> None:
     """The tests are timed at 19 replicates here: only the ratio is reported."""
     for name in ("rate_variation_test", "bounds_test"):
         FUNCTIONS[name] = partial(FUNCTIONS[name][0], replicates=19), same
@@ -157,7 +157,7 @@ def scaling(small: int) -> None:
     shapes = ("balanced", "ladder", "star")
     pairs = [(simulated(small, shape), simulated(10 * small, shape)) for shape in shapes]
     header(f"From {small:,} to {10 * small:,} tips: time / memory", *shapes)
-    for name in FUNCTIONS:
+    for name in names:
         ratios = [
             (timed(name, b) / timed(name, a), peak_memory(name, b) / peak_memory(name, a))
             for a, b in pairs
@@ -187,6 +187,7 @@ def main() -> None:
     parser.add_argument("table", choices=["functions", "commands", "scaling", "low-lambda"])
     parser.add_argument("--hard", type=Path)
     parser.add_argument("--small", type=int, default=1000, help="tips, for scaling")
+    parser.add_argument("--only", nargs="+", default=list(FUNCTIONS), help="rows, for scaling")
     options = parser.parse_args()
     trees = (
         sorted(options.hard.glob("*.nwk"), key=lambda p: p.stat().st_size) if options.hard else []
@@ -194,7 +195,7 @@ def main() -> None:
     hard = {tree.stem: ts.load(tree, tree.with_suffix(".csv")) for tree in trees}
     largest = dict(list(hard.items())[-1:]) or {"simulated": simulated(5000, "birth")}
     if options.table == "scaling":
-        scaling(options.small)
+        scaling(options.small, options.only)
     elif options.table == "low-lambda":
         low_lambda({name: ts.example(name) for name in EXAMPLES} | hard)
     elif options.table == "commands":
