@@ -73,8 +73,8 @@ class RateTreeView(_TraitPlot):
     def _draw_tree(self, fit: MultirateFit | None, **state: Any) -> Figure | None:
         if fit is None:
             return None
-        look = {"title": "Rate of evolution along each branch", "width": self._width}
-        return rate_tree(fit.data, fit.node_log_rates, **(look | _painting(fit, **state)))
+        title, painting = "Rate of evolution along each branch", _painting(fit, **state)
+        return rate_tree(fit.data, fit.node_log_rates, title=title, width=self._width, **painting)
 
 
 class TraitgramView(_TraitPlot):
