@@ -75,9 +75,11 @@ def test_the_first_screen_holds_everything_and_each_control_changes_its_own_plot
 
 
 def test_a_lineage_is_marked_in_all_three_plots_and_zoom_survives_a_refit(visit):
-    page, tree = visit("?example=mammals&lam=10"), MAMMALS.tree
+    page, tree = visit("?example=mammals"), MAMMALS.tree
     nodes = wait_for(page, "tree", "nodes")
     wait_until_loaded(page)
+    enter(page, "Smoothing λ", "10")  # By this redraw, the tree has been fitted to its room.
+    shows_fit(page, MAMMALS, 10)
     tip = tree.find("M._kirki")
     spot = nodes["x"][tip], nodes["y"][tip]
     page.mouse.move(*position(page, "tree", *spot), steps=3)
