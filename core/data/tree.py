@@ -95,13 +95,20 @@ class Tree:
         Each child offers its alphabetically first tip and the first two offers are taken, so a
         clade keeps its name however the tree is rotated or renumbered.
         """
-        parent = self.parent.tolist()
-        offers: list[list[str]] = [[] for _ in parent]
-        for tip, name in zip(self.tips.tolist(), self.tip_names, strict=True):
-            offers[tip].append(name)
+        names, n = sorted(self.tip_names), self.n_tips
+        ranks = np.full(self.n_nodes, n)
+        ranks[self.tips[sorted(range(n), key=self.tip_names.__getitem__)]] = np.arange(n)
+        parent, first, second = self.parent.tolist(), ranks.tolist(), [n] * self.n_nodes
         for node in range(self.n_nodes - 1, 0, -1):
-            offers[parent[node]].append(min(offers[node]))
-        return tuple(" + ".join(sorted(names)[:2]) for names in offers)
+            up, offer = parent[node], first[node]
+            if offer < first[up]:
+                first[up], second[up] = offer, first[up]
+            elif offer < second[up]:
+                second[up] = offer
+        return tuple(
+            f"{names[a]} + {names[b]}" if b < n else names[a]
+            for a, b in zip(first, second, strict=True)
+        )
 
     @cached_property
     def _node_by_name(self) -> dict[str, int]:
