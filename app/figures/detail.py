@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from traitscope.app.figures.spec import Figure, Layer, Limits, spans
-from traitscope.app.figures.style import FADED
 from traitscope.arrays import Floats
 from traitscope.jit import kernel
 
@@ -45,10 +44,6 @@ def for_print(figure: Figure) -> Figure:
     """The figure with every branch as vectors, and only the names that fit."""
     window = whole(figure)
     layers = {name: _fitted(layer, window) for name, layer in figure.layers.items()}
-    for name, layer in layers.items():
-        if "color" in layer.columns and np.isnan(layer.columns["color"]).all():
-            plain = {key: column for key, column in layer.columns.items() if key != "color"}
-            layers[name] = replace(layer, columns=plain, colour=FADED)  # HoloViews cannot scale it.
     return replace(figure, layers=layers)
 
 
@@ -100,7 +95,8 @@ def cut(layer: Layer, pieces: Floats) -> Layer:
 def _fitted(layer: Layer, window: Window) -> Layer:
     if layer.kind == "painted":
         across = np.abs(layer.columns["x1"] - layer.columns["x0"]) / (window.x[1] - window.x[0])
-        return cut(layer, np.minimum(across, 1) * _PIECES_ACROSS)
+        painted = ~np.isnan(layer.columns["color1"])  # The joints of a faded branch would show.
+        return cut(layer, np.minimum(across, 1) * painted * _PIECES_ACROSS)
     return _legible(layer, window) if layer.rows else layer
 
 

@@ -1,17 +1,10 @@
-"""A figure's layers as HoloViews elements."""
-
-import threading
-from collections.abc import Callable
-from typing import Any
+"""A figure as HoloViews elements, for notebooks."""
 
 import holoviews as hv
 import numpy as np
 
 from traitscope.app.figures import screen
 from traitscope.app.figures.spec import Figure, Layer
-
-BUILDING = threading.RLock()
-"""HoloViews and matplotlib keep options in globals, so figures are built one at a time."""
 
 _ELEMENTS = {
     "line": (hv.Curve, ["x"]),
@@ -22,32 +15,26 @@ _ELEMENTS = {
 }
 
 
-def overlay(figure: Figure, backend: str, style: Callable[[Layer], dict[str, Any]]) -> hv.Overlay:
-    """One element a layer, each with the options that `style` gives it for the back end."""
-    elements, limits = [], {"xlim": figure.x.limits, "ylim": figure.y.limits}
-    for name, layer in figure.layers.items():
-        options = style(layer) | {"show_legend": False} | limits
-        if figure.colours and layer.is_scaled:
-            options |= {"cmap": list(figure.colours.palette), "clim": figure.colours.axis.limits}
-        elements.append(_element(layer).relabel(name).opts(backend=backend, **options))
-    return hv.Overlay(elements)
-
-
 def for_notebook(figure: Figure) -> hv.Overlay:
     """A figure, already fitted to its pixels, for HoloViews' Bokeh back end."""
     if not hv.extension._loaded:
         hv.extension("bokeh", inline=True, logo=False)
 
-    with BUILDING:
-        return overlay(figure, "bokeh", screen.look).opts(
-            backend="bokeh",
-            frame_width=figure.frame[0],
-            frame_height=figure.frame[1],
-            show_legend=False,
-            shared_axes=False,
-            default_tools=[],
-            hooks=[lambda plot, _: screen.furnish(plot.state, figure)],
-        )
+    elements, limits = [], {"xlim": figure.x.limits, "ylim": figure.y.limits}
+    for name, layer in figure.layers.items():
+        options = screen.look(layer) | {"show_legend": False} | limits
+        if figure.colours and layer.is_scaled:
+            options |= {"cmap": list(figure.colours.palette), "clim": figure.colours.axis.limits}
+        elements.append(_element(layer).relabel(name).opts(backend="bokeh", **options))
+    return hv.Overlay(elements).opts(
+        backend="bokeh",
+        frame_width=figure.frame[0],
+        frame_height=figure.frame[1],
+        show_legend=False,
+        shared_axes=False,
+        default_tools=[],
+        hooks=[lambda plot, _: screen.furnish(plot.state, figure)],
+    )
 
 
 def _element(layer: Layer) -> hv.Element:

@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 from xml.etree import ElementTree
 
@@ -40,6 +41,17 @@ def test_every_format_is_what_it_says_and_a_traits_name_stays_text(awkward):
     assert files["png"].startswith(b"\x89PNG")
 
 
+def test_a_printed_branch_has_its_rates_colour_and_hidden_marks_are_left_out():
+    data = ts.example("mammals")
+    fit = ts.fit_multirate(data, lam=float("inf"))
+    scale = draw(fit, "tree").colours
+    low, high = scale.axis.limits
+    place = (np.log10(ts.fit_bm(data).sigma2) - low) / (high - low) * len(scale.palette)
+    svg = render(fit, "tree", "svg").decode()
+    assert set(re.findall(r"stroke: (#\w+)", svg)) == {"#000000", scale.palette[int(place)]}
+    assert "opacity: 0;" not in svg
+
+
 def test_a_printed_tree_grows_until_every_name_has_room():
     data = ts.example("liolaemids")
     figure = for_print(draw(ts.fit_multirate(data), "tree"))
@@ -49,7 +61,7 @@ def test_a_printed_tree_grows_until_every_name_has_room():
     assert all((a - b) * pixels > 0.9 * names.size for a, b in pairwise(names.columns["y"]))
 
 
-def test_every_figure_of_every_result_draws_on_screen(awkward):
+def test_every_figure_of_every_result_draws_in_a_notebook(awkward):
     bounded, intervals = ts.fit_bounded(awkward), ts.rate_intervals(awkward, lam=1)
     results = [
         *(ts.fit_multirate(awkward), bounded, ts.fit_eb(awkward), ts.lambda_path(awkward)),
