@@ -20,6 +20,7 @@ SPECIES_HEADING = re.compile(
     r"[ _.]?(name|label)?s?"
 )
 _COUNTER_HEADING = re.compile(r"(?i)|(?-i:X)|#|id|no\.?|nr\.?|row|index|unnamed: 0|\.\.\.1")
+_UNIT = re.compile(r"\(.*\)|\[.*\]|[kmµ]?g|[kcmµ]?m[²³23]?|[mµ]?[lL]|m?s|°[CF]?|%|k?Hz|days|years")
 _SAMPLE = 200
 
 
@@ -169,7 +170,10 @@ def _counts_rows(heading: str, column: Column) -> bool:
 
 
 def _header_row(species: _Species, first_match: int, numeric: list[int]) -> int:
-    """The row above the data that names most columns, the lowest of equals; −1 if none does."""
+    """The row above the data that names most columns; −1 if none does.
+
+    Of equals it is the lowest that is not a row of units.
+    """
     used = [at for at, column in enumerate(species.columns) if any(column[first_match:])]
     scores = []
     for row, cells in enumerate(species.sheet.rows[: min(first_match, _SAMPLE)]):
@@ -179,8 +183,10 @@ def _header_row(species: _Species, first_match: int, numeric: list[int]) -> int:
         says_species = len(cells) > 1 and SPECIES_HEADING.fullmatch(
             species.columns[species.at[0]][row]
         )
-        if says_species or worded.intersection(numeric or used):
-            scores.append((bool(says_species), len(worded), row))
+        headings = [cells[at] for at in worded.intersection(numeric or used)]
+        if says_species or headings:
+            units = bool(headings) and all(map(_UNIT.fullmatch, headings))
+            scores.append((bool(says_species), len(worded), not units, row))
     if scores:
         return max(scores)[-1]
     return 0 if first_match and not species.names[0] else -1
