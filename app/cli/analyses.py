@@ -5,11 +5,11 @@ from argparse import Namespace
 
 import traitscope as ts
 from traitscope.app.cli.inputs import files, load_data, settings
+from traitscope.app.cli.options import DEFAULTS
 from traitscope.app.cli.output import check_destination, print_notes, save, show
 from traitscope.app.cli.work import progress_bar, working
 
 _RATES, _BOUNDS = ("lam", "ties"), ("lower", "upper", "grid")
-_DEFAULTS = {"lam": "auto", "ties": "rounded", "lower": "min", "upper": "max", "grid": "auto"}
 
 
 def _start(arguments: Namespace) -> "ts.Dataset":
@@ -21,7 +21,7 @@ def fit(arguments: Namespace) -> None:
     used = {"multirate": _RATES, "bounded": _BOUNDS}.get(arguments.model, ())
     fit_model = getattr(ts, f"fit_{arguments.model}")
     show(arguments, fit_model(_start(arguments), **settings(arguments, *used)))
-    for name, default in _DEFAULTS.items():
+    for name, default in DEFAULTS.items():
         if name not in used and getattr(arguments, name) != default:
             option = "lambda" if name == "lam" else name
             print(f"traitscope: --model {arguments.model} has no --{option}.", file=sys.stderr)

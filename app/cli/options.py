@@ -20,6 +20,9 @@ class Parser(ArgumentParser):
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
 
+DEFAULTS = {"lam": "auto", "ties": "rounded", "lower": "min", "upper": "max", "grid": "auto"}
+
+
 def number_or(*words: str, kind: type = float) -> Callable[[str], Any]:
     """Reads a number or one of these words; "none" becomes None."""
 
@@ -71,14 +74,14 @@ def add_rates(parser: ArgumentParser, lam: bool = True) -> None:
             "--lambda",
             dest="lam",
             type=number_or("auto"),
-            default="auto",
+            default=DEFAULTS["lam"],
             metavar="X|auto",
             help="smoothing, in the tree's unit of time; inf is one rate (default: auto)",
         )
     add(
         "--ties",
         choices=("rounded", "exact"),
-        default="rounded",
+        default=DEFAULTS["ties"],
         help="take equal values as rounded, or as exact like phytools (default: rounded)",
     )
 
@@ -89,7 +92,7 @@ def add_bounds(parser: ArgumentParser, grid: bool = True) -> None:
         add(
             f"--{side}",
             type=number_or(extreme, "none", "fit"),
-            default=extreme,
+            default=DEFAULTS[side],
             metavar=f"X|{extreme}|none|fit",
             help=f"the {side} bound, on the fitted scale (default: {extreme}, the data's extreme)",
         )
@@ -97,7 +100,7 @@ def add_bounds(parser: ArgumentParser, grid: bool = True) -> None:
         add(
             "--grid",
             type=number_or("auto", kind=int),
-            default="auto",
+            default=DEFAULTS["grid"],
             metavar="N|auto",
             help="points at which each ancestor is integrated (default: auto)",
         )

@@ -14,14 +14,7 @@ from traitscope.bounded.settings import read_bounds, read_grid
 from traitscope.data.wording import quote
 from traitscope.errors import InputError
 
-_DEFAULTS = {
-    "lam": "auto",
-    "ties": "rounded",
-    "se": None,
-    "lower": "min",
-    "upper": "max",
-    "grid": "auto",
-}
+_SETTINGS = ("lam", "ties", "se", "lower", "upper", "grid")
 _WORDS = {"none": None, "true": True, "false": False}
 
 
@@ -29,15 +22,14 @@ def write_link(analysis: Analysis, *plain: tuple[param.Parameterized, list[str]]
     """The query for an analysis, and for the named parameters of some other objects."""
     entries: dict[str, Any] = {}
     for owner, names in plain:
-        values = {name: getattr(owner, name) for name in names}
-        entries |= {k: v for k, v in values.items() if v != owner.param[k].default}
+        entries |= _changed(owner, *names)
     source = analysis.source
     if source.link:
         entries |= dict([source.link])
         if analysis.trait != source.traits[0]:
             entries["trait"] = analysis.trait
-        values = {name: getattr(_owner(analysis, name), name) for name in _DEFAULTS}
-        entries |= {name: value for name, value in values.items() if value != _DEFAULTS[name]}
+        for name in _SETTINGS:
+            entries |= _changed(_owner(analysis, name), name)
         if analysis.focus.selected is not None:
             entries["species"] = analysis.data.tree.node_names[analysis.focus.selected]
     return urlencode({name: _text(value) for name, value in entries.items()})
@@ -55,7 +47,7 @@ def read_link(
         "example": lambda _, text: _open(analysis, _example(text)),
         "sim": lambda _, text: _open(analysis, simulation(text)),
         "trait": lambda _, text: _open(analysis, analysis.source, text),
-        **dict.fromkeys(_DEFAULTS, lambda name, text: _set_model(analysis, name, text)),
+        **dict.fromkeys(_SETTINGS, lambda name, text: _set_model(analysis, name, text)),
         "species": lambda _, text: analysis.focus.param.update(
             selected=analysis.data.tree.find(text)
         ),
@@ -71,6 +63,11 @@ def read_link(
             reason = f" {error}" if isinstance(error, InputError) else ""
             problems.append(f"The link's {name}, {quote(entries[name], 40)}, was left out.{reason}")
     return problems
+
+
+def _changed(owner: param.Parameterized, *names: str) -> dict[str, Any]:
+    values = {name: getattr(owner, name) for name in names}
+    return {name: value for name, value in values.items() if value != owner.param[name].default}
 
 
 def _owner(analysis: Analysis, name: str) -> param.Parameterized:
