@@ -13,7 +13,7 @@ from traitscope.app.views.layout import CONTROL, button, line, scrolling, stack,
 from traitscope.app.views.text import Text
 from traitscope.data.dataset import Dataset
 from traitscope.data.limits import MAX_BYTES
-from traitscope.data.tip_values import REPLICATES
+from traitscope.data.standard_errors import REPLICATES
 from traitscope.data.wording import shorten
 
 _DROP = {"height": 84, "border": "2px dashed", "textTransform": "none", "fontSize": 15}

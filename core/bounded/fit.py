@@ -9,10 +9,8 @@ from traitscope.bounded.search import LOG_RATE_LIMITS, Optimum
 from traitscope.bounded.settings import MIN_GRID, Bound, BoundSetting, read_bounds, read_grid
 from traitscope.bounded.starts import find_summits
 from traitscope.data.dataset import Dataset
+from traitscope.gaussian.fit import NO_ROOM, ONLY_ERROR
 from traitscope.gaussian.sample import ErrorRule
-
-# In standard deviations of the trait: true values that vary less than this hardly vary at all.
-_NO_ROOM = 0.05
 
 
 def fit_bounded(
@@ -82,11 +80,8 @@ def _report(likelihood: Likelihood, bounds: tuple[Bound, Bound], refined: Refine
 def _warnings(likelihood: Likelihood, optimum: Optimum, grid: int, error: float) -> list[str]:
     notes = []
     best = optimum.parameters
-    if not likelihood.exact.all() and min(best.upper - best.lower, best.sigma2**0.5) < _NO_ROOM:
-        notes.append(
-            "Measurement error accounts for the spread of the tips, so the data say little about "
-            "the rate or the bounds."
-        )
+    if not likelihood.exact.all() and min(best.upper - best.lower, best.sigma2**0.5) < NO_ROOM:
+        notes.append(ONLY_ERROR)
     elif optimum.log_likelihood < likelihood.uniform(best) + ACCURACY:
         fastest = best._replace(sigma2=math.exp(LOG_RATE_LIMITS[1]))
         if optimum.log_likelihood < likelihood(fastest, grid) + ACCURACY:

@@ -20,7 +20,7 @@ class Dataset:
     values : (n_tips,)
         The trait after any transform, in the order of `tree.tip_names`.
     se : (n_tips,) or None
-        Standard errors on the scale of `values`; 0 for a tip that has none.
+        Standard errors on the scale of `values`; 0 for an exact value.
     trait
         The trait's name as an axis shows it, such as "log(body_mass)".
     notes

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from traitscope.arrays import Flags, Floats
-from traitscope.data import tip_values
+from traitscope.data import standard_errors, tip_values
 from traitscope.data.columns import find_column, only_trait, trait_choices
 from traitscope.data.dataset import Dataset
 from traitscope.data.layout import Records, find_records
@@ -15,7 +15,8 @@ from traitscope.data.mixed_tables import check_one_table
 from traitscope.data.names import TipIndex
 from traitscope.data.pruning import prune
 from traitscope.data.sources import as_table, as_trees
-from traitscope.data.tip_values import REPLICATES, Scale
+from traitscope.data.standard_errors import REPLICATES, fill_errors
+from traitscope.data.tip_values import Scale
 from traitscope.data.tree import Tree
 from traitscope.data.tree_checks import checked_tree, describe_pruning, describe_shape
 from traitscope.data.tree_reader import TreeFile
@@ -143,13 +144,13 @@ def _errors(
     if se is None:
         return None
     if hasattr(se, "items"):
-        errors = tip_values.named_errors(find_records(as_table(se), index), index, means, notes)
+        errors = standard_errors.named_errors(find_records(as_table(se), index), index, means)
     elif not isinstance(se, str):
         raise InputError(f'se is the name of a column, "{REPLICATES}", a Series or a dict.')
     elif se in records.numeric or se != REPLICATES:
-        errors = tip_values.column_errors(records, se, means, notes)
+        errors = standard_errors.column_errors(records, se, means, notes)
     else:
-        return tip_values.replicate_errors(means, index, scale, notes)
+        return standard_errors.replicate_errors(means, index, scale, notes)
     if scale:
         notes.append(f"Standard errors were carried to the {scale} scale by the delta method.")
     return errors * tip_values.slope(means.mean, scale)
@@ -160,7 +161,7 @@ def _fitted_part(data: Dataset) -> Dataset:
     keep = ~np.isnan(data.values)
     _check_enough(data, keep)
     pruned = prune(data.tree, keep)
-    data = _subset(data, pruned.tree, keep, describe_pruning(data.tree, pruned))
+    data = fill_errors(_subset(data, pruned.tree, keep, describe_pruning(data.tree, pruned)))
     keep, notes = _merge_coincident(data)
     if notes:
         _check_enough(data, keep)
@@ -169,7 +170,7 @@ def _fitted_part(data: Dataset) -> Dataset:
 
 
 def _subset(data: Dataset, tree: Tree, keep: Flags, notes: list[str]) -> Dataset:
-    se = data.se[keep] if data.se is not None and data.se[keep].any() else None
+    se = None if data.se is None else data.se[keep]
     return replace(data, tree=tree, values=data.values[keep], se=se, notes=(*data.notes, *notes))
 
 

@@ -24,7 +24,7 @@ def _spaced(name: str) -> str:
     return " ".join(name.replace("_", " ").split())
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     """A name without its spacing, wrapping and letter case."""
     name = _spaced(name)
     if wrapped := _WRAPPING.fullmatch(name):
@@ -43,14 +43,14 @@ class TipIndex:
     def _by_folded(self) -> dict[str, list[int]]:
         tips = defaultdict(list)
         for tip, name in enumerate(self.names):
-            tips[_folded(name)].append(tip)
+            tips[folded(name)].append(tip)
         return tips
 
     def candidates(self, name: str) -> list[int]:
         """The tips that a name could mean. Letter case counts only where it tells tips apart."""
         if name in self.exact:
             return [self.exact[name]]
-        tips = self._by_folded.get(_folded(name), [])
+        tips = self._by_folded.get(folded(name), [])
         if len(tips) < 2:
             return tips
         return [tip for tip in tips if _spaced(self.names[tip]) == _spaced(name)] or tips
@@ -79,11 +79,11 @@ def near_misses(names: Sequence[str], others: Sequence[str]) -> list[tuple[str, 
         return [(name, other) for other, name in near_misses(others, names)]
     if not names:
         return []
-    originals = {_folded(other)[:100]: other for other in others}
+    originals = {folded(other)[:100]: other for other in others}
     orders = {step: sorted(key[::step] for key in originals) for step in (1, -1)}
     pairs = []
     for name in names[:_MOST_SUGGESTIONS]:
-        key = _folded(name)[:100]
+        key = folded(name)[:100]
         nearby: set[str] = set()
         for step, order in orders.items():
             at = bisect(order, key[::step])

@@ -1,4 +1,4 @@
-"""From the rows of a table to one value, and perhaps one standard error, for each tip."""
+"""From the rows of a table to one value for each tip."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -6,15 +6,13 @@ from typing import Literal
 import numpy as np
 
 from traitscope.arrays import Floats, Ints
-from traitscope.data.columns import describe_cell, only_trait, read_numbers
+from traitscope.data.columns import describe_cell, read_numbers
 from traitscope.data.layout import Records
 from traitscope.data.names import TipIndex, near_misses
-from traitscope.data.wording import count, listed, quote, some
+from traitscope.data.wording import count, listed
 from traitscope.errors import InputError
 
 Scale = Literal["log", "logit"] | None
-REPLICATES = "replicates"
-_NO_ERROR = "Took a missing standard error as 0 for"
 
 
 @dataclass(frozen=True)
@@ -92,49 +90,6 @@ def _describe_unmatched(records: Records, index: TipIndex) -> list[str]:
         *listed("Not matched, because several tips could be meant", unclear),
         *listed("Possible misspellings in the table, which were not matched", guesses),
     ]
-
-
-def column_errors(records: Records, heading: str, means: TipMeans, notes: list[str]) -> Floats:
-    """The standard error of each tip's mean, from a column of its rows' standard errors."""
-    errors = read_numbers(records, heading, notes)[means.rows]
-    if len(negative := means.rows[errors < 0]):
-        raise InputError(
-            f"{describe_cell(records, heading, negative[0])}, but a standard error cannot be "
-            "negative. Correct it."
-        )
-    if np.isnan(errors).all():
-        raise InputError(f"{quote(heading)} has no standard error for any tip with a value.")
-    absent = dict.fromkeys(records.names[row] for row in means.rows[np.isnan(errors)])
-    notes += listed(_NO_ERROR, absent)
-    return np.sqrt(means.total(np.nan_to_num(errors) ** 2)) / np.maximum(means.n, 1)
-
-
-def named_errors(records: Records, index: TipIndex, means: TipMeans, notes: list[str]) -> Floats:
-    """Standard errors from a table of their own, with one value a species."""
-    errors = tip_means(records, index, only_trait(records, None), None, []).mean
-    if negative := index.named(errors < 0):
-        raise InputError(f"The standard error of {some(negative)} is negative. Correct it.")
-    notes += listed(_NO_ERROR, index.named(np.isnan(errors) & (means.n > 0)))
-    return np.nan_to_num(errors)
-
-
-def replicate_errors(means: TipMeans, index: TipIndex, scale: Scale, notes: list[str]) -> Floats:
-    """s/√n on the fitted scale. A species whose rows show no spread borrows the pooled s."""
-    deviations = (means.values - means.mean[means.tips]) * slope(means.mean, scale)[means.tips]
-    squares, freedom = means.total(deviations**2), np.maximum(means.n - 1, 0)
-    if not squares.any():
-        raise InputError(
-            "Standard errors from replicates need a species with rows that differ, and none has."
-        )
-    pooled = squares.sum() / freedom.sum()
-    notes.append("Standard errors come from the spread of each species' rows.")
-    notes += listed(
-        f"Used the pooled standard deviation, {np.sqrt(pooled):.4g}, for species with one row or "
-        "equal rows",
-        index.named((squares == 0) & (means.n > 0)),
-    )
-    variance = np.where(squares > 0, squares / np.maximum(freedom, 1), pooled)
-    return np.sqrt(variance / np.maximum(means.n, 1))
 
 
 def transformed(values: Floats, scale: Scale) -> Floats:

@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from traitscope.arrays import Floats, Ints, frozen
+from traitscope.data.names import TipIndex, near_misses
+from traitscope.data.wording import quote
 from traitscope.errors import InputError
 
 Clade = int | str | Iterable[str]
@@ -124,14 +126,20 @@ class Tree:
         names = [clade] if isinstance(clade, str) else list(clade)
         if not names:
             raise InputError("Name at least one tip.")
-        for name in names:
-            if name not in self._node_by_name:
-                raise InputError(f'The tree has no tip or clade named "{name}".')
-        nodes = [self._node_by_name[name] for name in names]
+        nodes = [self._node_named(str(name)) for name in names]
         ancestor, last = min(nodes), max(nodes)
         while self.clade_end[ancestor] <= last:
             ancestor = int(self.parent[ancestor])
         return ancestor
+
+    def _node_named(self, name: str) -> int:
+        """A tip's name is matched as in a table, across spaces, underscores and letter case."""
+        if name in self._node_by_name:
+            return self._node_by_name[name]
+        if (tip := TipIndex(self.tip_names).find(name)) >= 0:
+            return int(self.tips[tip])
+        guesses = [f" Is it {quote(tip)}?" for _, tip in near_misses([name], self.tip_names)]
+        raise InputError(f"The tree has no tip or clade named {quote(name)}.{''.join(guesses)}")
 
     def lineage(self, node: int) -> Ints:
         """The nodes from the root down to `node`."""

@@ -11,6 +11,10 @@ from traitscope.gaussian.sample import ErrorRule, TipErrors, root_notes, standar
 # 2αH and rH. Stronger OU would underflow, and is white noise on all but the shortest branches.
 _GROWTH_LIMITS = {"bm": 0.0, "ou": 300.0, "eb": -50.0}
 
+NO_ROOM = 0.05
+"""In standard deviations of the trait: true values that vary less than this hardly vary at all."""
+ONLY_ERROR = "Measurement error accounts for the spread of the tips, so the estimates say little."
+
 
 def fit_bm(data: Dataset, se: ErrorRule = None) -> GaussianFit:
     """Fit Brownian motion with one rate, by maximum likelihood.
@@ -58,6 +62,8 @@ def fit_gaussian(data: Dataset, model: Model, errors: TipErrors) -> GaussianFit:
     if limit and math.isclose(estimate.growth, limit):
         name = "α" if model == "ou" else "r"
         notes += (f"{name} is at the limit of the search, so the data do not say how large it is.",)
+    if estimate.sigma2 < NO_ROOM**2 and (errors.known.any() or errors.noisy.any()):
+        notes += (ONLY_ERROR,)
     speed, noisy = abs(estimate.growth) / units.height, bool(errors.noisy.any())
     return GaussianFit(
         data=data,

@@ -8,19 +8,20 @@ from typing import Any
 
 import numpy as np
 
+from traitscope.bounded.settings import read_grid
 from traitscope.checks import whole_number
 from traitscope.data.loading import trait_columns
 from traitscope.data.sources import as_table, as_trees
+from traitscope.data.standard_errors import REPLICATES
 from traitscope.data.table_reader import Table
-from traitscope.data.tip_values import REPLICATES
 from traitscope.data.tree_reader import TreeFile
 from traitscope.data.wording import count
 from traitscope.errors import InputError
 from traitscope.inference.bootstrap import check_settings
 from traitscope.inference.many_jobs import Job, Outcome, Plan, run_plan
 from traitscope.inference.many_result import ManyFits
-from traitscope.multirate.choice import Lambda
-from traitscope.multirate.problem import TieRule
+from traitscope.multirate.choice import Lambda, check_lambda
+from traitscope.multirate.problem import TieRule, check_ties
 from traitscope.parallel import Progress
 
 MODELS = ("multirate", "bounded")
@@ -77,6 +78,9 @@ def analyse_many(
     if not models or set(models) - set(MODELS):
         raise InputError(f'models is {models!r}. Use "multirate", "bounded" or both.')
     check_settings(replicates, seed, optional=True)
+    check_lambda(lam)
+    check_ties(ties)
+    read_grid(grid, n_tips=3)  # Each tree then has a limit of its own.
     notes: list[str] = []
     chosen = _thinned(list(_each_tree(trees, notes)), burnin, max_trees, notes)
     table = as_table(traits)
@@ -92,9 +96,9 @@ def analyse_many(
         raise InputError(f"Nothing could be fitted. {done[0][1].failures[0][1]}")
     sizes = {"n_trees": len(chosen), "n_traits": len(columns), "replicates": replicates}
     scale = "log" if log else "logit" if logit else None
-    return ManyFits(
-        scale=scale, data=plan.load(first), notes=tuple(notes), seed=seed, **sizes, **_tables(done)
-    )
+    data, tables = plan.load(first), _tables(done)
+    notes += _usual_notes(done, data.notes)
+    return ManyFits(scale=scale, data=data, notes=tuple(notes), seed=seed, **sizes, **tables)
 
 
 def _each_tree(trees: Any, notes: list[str]) -> Iterator[tuple[str, Any]]:
@@ -159,6 +163,27 @@ def _numeric(trees: list[_Numbered], table: Table) -> list[str]:
         except InputError as error:
             errors.append(error)
     raise errors[0]
+
+
+def _usual_notes(done: list[tuple[Job, Outcome]], said: tuple[str, ...]) -> list[str]:
+    """The notes that hold on every tree, and a pointer to the others."""
+    made: dict[str, list[list[str]]] = {}
+    for job, outcome in done:
+        if outcome.row:
+            made.setdefault(job.column, []).append(outcome.notes)
+    usual = {
+        trait: [note for note in first if note not in said and all(note in n for n in others)]
+        for trait, (first, *others) in made.items()
+    }
+    notes = [
+        note if all(note in own for own in usual.values()) else f"{trait}: {note}"
+        for trait in usual
+        for note in usual[trait]
+    ]
+    every = {note for _, outcome in done for note in outcome.notes}
+    if rest := every.difference(said, *usual.values()):
+        notes.append(f"The table of changes has {count(len(rest), 'more note')}, on some trees.")
+    return list(dict.fromkeys(notes))
 
 
 def _tables(done: list[tuple[Job, Outcome]]) -> dict[str, Any]:

@@ -87,13 +87,16 @@ def rung_weights(problem: RateProblem) -> dict[int | None, float]:
 
 def resolve_lambda(problem: RateProblem, lam: Lambda) -> float:
     """The λ that a setting stands for, in the tree's unit of time."""
-    if isinstance(lam, str) and lam == "auto":
-        return lambda_at(problem, choose_drift(problem).drift)
-    if isinstance(lam, bool | str) or not isinstance(lam, Real) or not float(lam) > 0:
+    check_lambda(lam)
+    return lambda_at(problem, choose_drift(problem).drift) if lam == "auto" else float(lam)
+
+
+def check_lambda(lam: object) -> None:
+    automatic = isinstance(lam, str) and lam == "auto"
+    if not automatic and (isinstance(lam, bool) or not isinstance(lam, Real) or not float(lam) > 0):
         raise InputError(
             f'λ is {lam!r}. Use a number above 0, infinity for one constant rate, or "auto".'
         )
-    return float(lam)
 
 
 def choice_notes(problem: RateProblem, lam: float) -> tuple[str, ...]:

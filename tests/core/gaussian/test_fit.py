@@ -124,3 +124,10 @@ def test_unusable_input_is_refused():
         with pytest.raises(ts.InputError, match="distance zero"):
             fit(ts.Dataset(tree, [1, 2, 3]))
         assert np.isfinite(fit(ts.Dataset(tree, [1, 2, 3], [0.5, 0.5, 0]), se="fit").log_likelihood)
+
+
+def test_a_rate_that_errors_leave_no_room_for_gets_a_note():
+    data = ts.example("mammals")
+    for se, noted in ((0.1, False), (30.0, True)):
+        notes = ts.fit_bm(ts.Dataset(data.tree, data.values, np.full(49, se))).notes
+        assert any("Measurement error accounts" in note for note in notes) == noted
