@@ -6,14 +6,17 @@ from itertools import chain
 import numpy as np
 
 from traitscope.arrays import Floats
-from traitscope.data.layout import Records
+from traitscope.data.layout import Column, Records
 from traitscope.data.numerals import decimal_marks, is_missing, is_text, readings
 from traitscope.data.wording import quote, some
 from traitscope.errors import InputError
 
 _NO_DATA_CODES = (-999.0, -9999.0)
 _LARGEST = 1e50
-_WITH_UNIT = re.compile(r"[-−]?\d[\d.,]*+\s*+(?:%|°[CF]?|[kcmµμ]?[gml][23²³]?)")
+_NUMBER_AND_MORE = re.compile(
+    r"[-−<>~]?\d[\d.,]*+\s*+"
+    r"(?:%|°[CF]?|[kcmµμ]?[gml][23²³]?|(?:±|\+/?-|[(\[])\s*+[-−]?\d.*|[-–]\s*+\d[\d.,]*+)"
+)
 
 
 def find_column(records: Records, wanted: object) -> str:
@@ -32,7 +35,7 @@ def trait_choices(records: Records, besides: str | None = None) -> list[str]:
     """The columns that could be the trait; at least one."""
     if choices := [heading for heading in records.numeric if heading != besides]:
         others = (heading for heading in records.columns if heading not in records.numeric)
-        return choices + [heading for heading in others if _has_units(records, heading)]
+        return choices + [heading for heading in others if _nearly_numbers(records, heading)]
     for heading, cells in records.columns.items():
         for row, cell in enumerate(cells):
             if records.tips[row] >= 0 and is_text(cell) and any(map(str.isdigit, cell)):
@@ -53,10 +56,10 @@ def only_trait(records: Records, besides: str | None) -> str:
     return choices[0]
 
 
-def _has_units(records: Records, heading: str) -> bool:
-    """Cells such as "12 g" cannot be read, but a sample size beside them must not stand in."""
+def _nearly_numbers(records: Records, heading: str) -> bool:
+    """ "12 g", "12 ± 1" and "5-8" cannot be read, but a sample size must not stand in for them."""
     cells = [cell for cell in records.columns[heading][:200] if not is_missing(cell)]
-    return 2 * sum(bool(_WITH_UNIT.fullmatch(cell)) for cell in cells) > len(cells)
+    return 2 * sum(bool(_NUMBER_AND_MORE.fullmatch(cell)) for cell in cells) > len(cells)
 
 
 def describe_cell(records: Records, heading: str, row: int) -> str:
@@ -92,22 +95,33 @@ def _decimal_mark(records: Records, heading: str, row: int, found: list[dict[str
     """Settle "1,234" or "1.234" by the rest of its column, then by the rest of the table."""
     cells = records.columns[heading]
     written = "," if "," in cells[row] else "."
-    if written == "." and records.separator in ("", ","):
-        # Only a column of decimal commas can make a point mean thousands here.
-        return "," if records.separator and decimal_marks(cells) == {","} else "."
-    marks = {mark for ways in found if len(ways) == 1 for mark in ways}
+    if written == "." and not records.separator:
+        return "."  # A workbook or a DataFrame holds numbers, which are not written by custom.
+    marks, doubtful = {mark for ways in found if len(ways) == 1 for mark in ways}, False
     if not marks:
-        marks = decimal_marks(chain(*(records.columns[h][:1000] for h in records.numeric)))
-    if len(marks) == 1:
+        others = [records.columns[h][:1000] for h in records.numeric]
+        marks = decimal_marks(chain(*others))
+        # A stray list such as "1,2" is too little to turn a point into a thousand.
+        if written == "." and marks == {","} and records.separator != ";":
+            doubtful = not any(map(_mostly_commas, others))
+    if len(marks) == 1 and not doubtful:
         return marks.pop()
     always_three_places = all(len(set(ways.values())) > 1 for ways in found)
-    if always_three_places if records.separator == ";" else written == ".":
+    if written == "." and records.separator != ";":
+        if always_three_places or not doubtful or records.separator == ",":
+            return written
+    elif always_three_places and records.separator == ";":
         return written
     ways = readings(cells[row])
     raise InputError(
         f"{describe_cell(records, heading, row)}, which could mean {ways['.']:g} or {ways[',']:g}. "
         "Save the numbers without thousands separators and with one kind of decimal mark."
     )
+
+
+def _mostly_commas(cells: Column) -> bool:
+    filled = [cell for cell in cells if not is_missing(cell)]
+    return 2 * sum("," in cell for cell in filled) > len(filled)
 
 
 def _without_codes(values: Floats, heading: str, notes: list[str]) -> Floats:

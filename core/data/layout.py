@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
-from traitscope.data.names import TipIndex
+from traitscope.data.names import TipIndex, folded
 from traitscope.data.numerals import is_missing, is_number, is_text
 from traitscope.data.sheets import Sheet
 from traitscope.data.table_reader import SPACES, Table
@@ -80,9 +80,7 @@ def find_records(table: Table, index: TipIndex, trait: str = "") -> Records:
     _check_row_lengths(species, header, matched)
     header += [""] * (len(species.columns) - len(header))
     body = [column[top + 1 :] for column in species.columns]
-    counters = [at for at, column in enumerate(body) if _counts_rows(header[at], column)]
-    if species.at[0] in counters and any(map(SPECIES_HEADING.fullmatch, header)):
-        raise _no_match(table, index)  # Only the row numbers match, as tips named 1, 2, 3 do.
+    counters = [at for at, column in enumerate(body) if counts_rows(header[at], column)]
     headings = _distinct_headings(header)
     return Records(
         names=species.names[top + 1 :],
@@ -163,7 +161,8 @@ def _holds_numbers(column: Column) -> bool:
     return 5 * sum(map(is_number, cells)) >= len(cells) > 0
 
 
-def _counts_rows(heading: str, column: Column) -> bool:
+def counts_rows(heading: str, column: Column) -> bool:
+    """Whether a column only numbers the rows, as R and pandas do."""
     if not _COUNTER_HEADING.fullmatch(heading) or column[0] not in ("0", "1"):
         return False
     return all(cell == str(n) for n, cell in enumerate(filter(None, column), int(column[0])))
@@ -197,8 +196,12 @@ def _aligned_header(species: _Species, top: int, matched: list[int]) -> list[str
     header, separator = species.sheet.rows[top], species.sheet.separator
     rows = [species.sheet.rows[row] for row in matched]
     one_short = all(len(row) == len(header) + 1 for row in rows) and any(row[-1] for row in rows)
-    if not separator or not one_short or SPECIES_HEADING.fullmatch(species.names[top]):
+    if not separator or not one_short:
         return list(header)
+    if SPECIES_HEADING.fullmatch(species.names[top]):
+        # The heading is the next column's only if that repeats the row names, or their genus.
+        repeats = all(is_text(row[1]) and folded(row[1]) in folded(row[0]) for row in rows)
+        return ["", *header] if repeats else list(header)
     split_numbers = (
         separator == ","
         and len(header) > 1

@@ -1,9 +1,9 @@
-"""Refusing a sheet that is really several tables, whose values would be mixed or misplaced."""
+"""Refusing a sheet that would be read with its values mixed, or given to the wrong tips."""
 
 import re
 from itertools import dropwhile, takewhile
 
-from traitscope.data.layout import SPECIES_HEADING, Records
+from traitscope.data.layout import SPECIES_HEADING, Records, counts_rows
 from traitscope.data.names import TipIndex
 from traitscope.data.numerals import is_missing, is_text
 from traitscope.data.wording import quote
@@ -12,14 +12,36 @@ from traitscope.errors import InputError
 _KIND_HEADING = re.compile(
     r"(?i)(trait|variable|measure|measurement|character|metric|unit)s?[ _.]?(name|type)?"
 )
+_VAGUE_KIND_HEADING = re.compile(r"(?i)name|key|attribute|parameter|ind")
+_VALUE_HEADING = re.compile(r"(?i)values?")
 _ADVICE = "Make it one table, with one column of species and a column for each trait."
 
 
 def check_one_table(records: Records, index: TipIndex, trait: str) -> None:
     """See that the trait's column holds one trait, of the species that its rows name."""
+    _check_numbered_tips(records)
     _check_beside(records, index, trait)
     _check_below(records, trait)
     _check_long_form(records, trait)
+
+
+def _check_numbered_tips(records: Records) -> None:
+    """Tips named 1, 2, 3 match row numbers, or a trait of small counts, by accident."""
+    numbers = records.names
+    matched = (name for name, tip in zip(numbers, records.tips, strict=True) if tip >= 0)
+    if any(map(is_text, matched)) or SPECIES_HEADING.fullmatch(records.species_heading):
+        return
+    counter = counts_rows(records.species_heading, numbers)
+    for heading, names in records.columns.items():
+        says_species = SPECIES_HEADING.fullmatch(heading)
+        distinct = heading not in records.numeric and len(set(names)) == len(names)
+        shared = len(set(zip(numbers, names, strict=True))) > len(set(numbers))
+        if (counter and distinct) or (says_species and (counter or shared)):
+            raise InputError(
+                f"No name under {quote(heading)} matches a tip. The tree's tips are numbers, and "
+                "rows are never paired with tips by their order. Give a tree with the names (in "
+                'NEXUS, with its TRANSLATE table), or head the column of tip numbers "tip".'
+            )
 
 
 def _check_beside(records: Records, index: TipIndex, trait: str) -> None:
@@ -60,7 +82,10 @@ def _check_below(records: Records, trait: str) -> None:
 
 def _check_long_form(records: Records, trait: str) -> None:
     """In a table with a row for each species and trait, a species' rows are not replicates."""
-    for heading in filter(_KIND_HEADING.fullmatch, records.columns):
+    kinds = [*filter(_KIND_HEADING.fullmatch, records.columns)]
+    if _VALUE_HEADING.fullmatch(trait):  # As tidyr, stack() and Excel's Unpivot head them.
+        kinds += filter(_VAGUE_KIND_HEADING.fullmatch, records.columns)
+    for heading in kinds:
         first: dict[int, str] = {}
         rows = zip(records.tips, records.columns[heading], records.columns[trait], strict=True)
         for row, (tip, kind, value) in enumerate(rows):
