@@ -1,6 +1,7 @@
 """What a command prints, and the files that it saves."""
 
 import json
+import os
 import re
 import sys
 from argparse import Namespace
@@ -35,6 +36,10 @@ def save(arguments: Namespace, files: Mapping[str, bytes]) -> None:
     from traitscope.export.folder import write_files, zip_bytes
 
     path = Path(arguments.output)
+    inputs = [getattr(arguments, name, None) or "" for name in ("tree", "traits")]
+    for source in filter(os.path.isfile, inputs):
+        if any(target.exists() and target.samefile(source) for target in map(path.joinpath, files)):
+            raise InputError(f"That would replace the input file {source}. Choose another place.")
     if path.suffix.lower() == ".zip":
         write_files(path.parent, {path.name: zip_bytes(files, path.stem)}, arguments.overwrite)
     else:

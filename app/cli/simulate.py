@@ -59,6 +59,8 @@ def _tree(arguments: Namespace, notes: list[str]) -> "ts.Tree":
 
     shape = _given(arguments, "tips", "height", "shape")
     if arguments.tree is None:
+        if arguments.rooted or arguments.tree_number is not None:
+            raise InputError("--tree-number and --rooted are for your own tree. Add --tree FILE.")
         return ts.simulate_tree(shape.pop("tips", 100), seed=arguments.seed, **shape)
     if shape:
         raise InputError(f"--{next(iter(shape))} is for a simulated tree. Leave out it or --tree.")

@@ -108,7 +108,8 @@ def test_the_tree_the_example_and_the_errors_can_be_chosen(as_json):
         (["clade", *CLEAN, "--tips", "Homo"], '"Homo"'),
         (["test-rates", *CLEAN, "--replicates", "0"], "replicates"),
         (["test-rates", *CLEAN, "--workers", "0"], "--workers"),
-        (["many", *CLEAN, "--lambda", "-1", "--model", "multirate", "-q"], "-1"),
+        (["many", *CLEAN, "--lambda", "-1", "-q"], "-1"),
+        (["simulate", "--rooted", "-o", "never-written"], "--tree FILE"),
         (["report", *CLEAN], "--output"),
         (["report", *CLEAN, "-o", CLEAN[0]], "not a folder"),
         (["report", *CLEAN, "-o", CLEAN[0].parent], "--overwrite"),
@@ -205,3 +206,13 @@ def test_serve_is_private_by_default_and_passes_the_login_on(run, monkeypatch):
     (data, *rest), login = calls[1]
     assert (data.trait, rest) == ("mass", [8123, "127.0.0.1", False, []])
     assert (login["basic_auth"], len(login["cookie_secret"]) > 32) == ("sesame", True)
+
+
+def test_overwrite_spares_the_input_files(run, tmp_path):
+    (tmp_path / "data").mkdir()
+    table = tmp_path / "data" / "traits.csv"
+    table.write_bytes(CLEAN[1].read_bytes())
+    status, _, err = run("fit", CLEAN[0], table, "--model", "bm", "-o", tmp_path, "--overwrite")
+    assert (status, "input file" in err) == (2, True)
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == [table]
+    assert table.read_bytes() == CLEAN[1].read_bytes()
