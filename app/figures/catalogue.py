@@ -101,9 +101,9 @@ def _entries(result: object) -> dict[str, _Entry]:
             return {"grid": _entry("Log-likelihood by grid size", uncertainty.grid_curve, result)}
         case ManyFits():
             figures = {}
-            if len(result.tip_rates):
-                figures["tip_rates"] = _entry(
-                    "Tip rates across trees", many.tip_rates_across_trees, result
+            for number, trait in enumerate(result.tip_rates["trait"].unique(), 1):
+                figures["tip_rates" if number == 1 else f"tip_rates_{number}"] = _entry(
+                    "Tip rates across trees", many.tip_rates_across_trees, result, trait=trait
                 )
             if result.replicates:
                 figures["verdicts"] = _entry("Verdicts across trees", many.p_values, result)

@@ -26,6 +26,7 @@ _SETTINGS: Any = {
     "pdf.fonttype": 42,
     "svg.hashsalt": "traitscope",
     "text.parse_math": False,
+    "font.family": ["sans-serif", "DejaVu Sans"],  # the second for rarer signs, as in g⁻¹
     "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
     "font.size": 9,
     "axes.linewidth": 0.6,

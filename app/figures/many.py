@@ -11,8 +11,8 @@ from traitscope.inference.bootstrap import LEVEL
 from traitscope.inference.many_result import ManyFits
 
 _TESTS = {
-    "rates": ("rates vary", style.BLUE, 0.17),
-    "bounds": ("bounds, against BM", style.TEAL, -0.17),
+    "rates": ("Blue: rates vary", style.BLUE, 0.17),
+    "bounds": ("Green: bounds, against BM", style.TEAL, -0.17),
 }
 _MOST_TRAITS = 24
 
@@ -58,7 +58,7 @@ def p_values(many: ManyFits, title: str = "") -> Figure:
         layers[test] = Layer(
             "points", points, colour, 8, 0.65, tooltip=(("Tree", "tree"), ("p", "p"))
         )
-        at = x.limits[0] + (0.02 + 0.3 * place) * (x.limits[1] - x.limits[0])
-        key = xy(at, 0.45 + 0.1 * len(traits), text=np.array([f"● {words}"]))
+        at = x.limits[0] + (0.02 + 0.36 * place) * (x.limits[1] - x.limits[0])
+        key = xy(at, 0.45 + 0.1 * len(traits), text=np.array([words])[: int(f"{test}_p" in fits)])
         layers[f"{test} key"] = Layer("labels", key, colour, 12)
     return Figure(layers, x, y, title)

@@ -13,6 +13,7 @@ from traitscope.bounded.likelihood import Likelihood
 from traitscope.bounded.settings import read_bounds, read_grid
 from traitscope.data.wording import quote
 from traitscope.errors import InputError
+from traitscope.multirate.choice import check_lambda
 
 _SETTINGS = ("lam", "ties", "se", "lower", "upper", "grid")
 _WORDS = {"none": None, "true": True, "false": False}
@@ -116,9 +117,9 @@ def _set(owner: param.Parameterized, name: str, text: str) -> None:
 def _set_model(analysis: Analysis, name: str, text: str) -> None:
     """Check the setting first: a model keeps a bad one, and would have no fit to show."""
     value, data = _value(text), analysis.data
-    if name == "lam" and value != "auto" and not (type(value) in (int, float) and value > 0):
-        raise InputError('Use a number above 0, "inf" or "auto".')
-    if name == "grid":
+    if name == "lam":
+        check_lambda(value)
+    elif name == "grid":
         read_grid(value, data.tree.n_tips)
     elif name in ("lower", "upper"):
         bounds = {"lower": analysis.bounded.lower, "upper": analysis.bounded.upper, name: value}

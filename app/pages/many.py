@@ -14,12 +14,17 @@ from traitscope.app.views.download import download_button
 from traitscope.app.views.jobs import JobView
 from traitscope.app.views.layout import CONTROL, line, scrolling, stack, switch
 from traitscope.app.views.text import Text
-from traitscope.data.wording import count
+from traitscope.data.wording import count, shorten
 from traitscope.export.tables import csv_bytes
 from traitscope.inference.many_result import ManyFits
 
 _SIZE = {"height": 300, "sizing_mode": "stretch_width"}
-_TABLES = {"fits": "Fits and verdicts", "tip_rates": "Tip rates", "failures": "Failures"}
+_TABLES = {
+    "fits": "Fits and verdicts",
+    "tip_rates": "Tip rates",
+    "changes": "Changes",
+    "failures": "Failures",
+}
 
 
 class ManyPage(Page):
@@ -71,7 +76,7 @@ class ManyPage(Page):
 
         def show(result: ManyFits | None) -> None:
             results.visible = result is not None
-            summary.value = result.summary() if result else ""
+            summary.value = "\n".join(map(shorten, repr(result).splitlines())) if result else ""
 
         job.watch_result(show)
         analysis.param.watch(self._describe, "data")

@@ -17,6 +17,7 @@ from traitscope.app.report.scripts import phytools_script, python_script
 from traitscope.app.report.steps import Settings, plan
 from traitscope.data.dataset import Dataset
 from traitscope.export.folder import zip_bytes
+from traitscope.inference.bootstrap import replicate_notes
 from traitscope.parallel import Progress, part_of
 
 
@@ -69,7 +70,8 @@ def make_report(
     texts["report.html"] = page(results, figures, files, texts)
     drawing(1, 1)
     files |= {name: text.encode() for name, text in texts.items()}
-    return Report(files, tuple(verdict.text for verdict in verdicts(results)))
+    caveat = replicate_notes(settings.replicates) if settings.replicates else ()
+    return Report(files, (*(verdict.text for verdict in verdicts(results)), *caveat))
 
 
 def report_zip(data: Dataset, **options: Any) -> bytes:

@@ -66,6 +66,8 @@ def _rate_call(fit: MultirateFit) -> Iterable[str]:
         yield "# An infinite lambda is one constant rate, which multirateBM can only approach."
         yield 'rates <- brownie.lite(paintSubTree(tree, Ntip(tree) + 1, "all"), x)'
         yield "print(c(sigma2 = rates$sig2.single, log_likelihood = rates$logL1))"
+    elif not fit.data.tree.branch_length[1:].all():
+        yield "# multirateBM cannot fit a tree that has a tip on a branch of length zero."
     else:
         yield "# This takes minutes on 50 tips, and at small lambda may stop at a lower maximum."
         yield f"rates <- multirateBM(tree, x, lambda = {float(fit.lam)!r})"

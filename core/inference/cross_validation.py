@@ -105,14 +105,13 @@ def cross_validate(
     score = densities.mean(axis=1)
     # Of scores that differ by no more than the optimiser's error, take the smoothest.
     best = np.flatnonzero(score >= score.max() - 1e-6)[-1]
+    freedom = max(densities.shape[1] - 1, 1)
     return CrossValidation(
         data=data,
         notes=problem.notes,
         lams=frozen([lambda_at(problem, drift) for drift in _DRIFTS]),
         score=frozen(score),
-        score_se=frozen(
-            (densities - densities[best]).std(axis=1, ddof=1) / math.sqrt(densities.shape[1])
-        ),
+        score_se=frozen((densities - densities[best]).std(axis=1) / math.sqrt(freedom)),
         best=lambda_at(problem, _DRIFTS[best]),
         folds=len(groups),
         seed=int(seed),

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from itertools import pairwise
 from xml.etree import ElementTree
 
@@ -39,6 +40,12 @@ def test_every_format_is_what_it_says_and_a_traits_name_stays_text(awkward):
     assert files["pdf"].startswith(b"%PDF")
     assert b"/Type3" not in files["pdf"]
     assert files["png"].startswith(b"\x89PNG")
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_signs_of_units_have_glyphs(awkward):
+    fit = ts.fit_bm(replace(awkward, trait="VO₂ (ml g⁻¹ h⁻¹)"))
+    assert fit.data.trait in texts(render_all(fit)["svg"])
 
 
 def test_a_printed_branch_has_its_rates_colour_and_hidden_marks_are_left_out():

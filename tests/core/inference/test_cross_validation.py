@@ -61,3 +61,8 @@ def test_awkward_tips_are_scored():
 def test_bad_settings_are_refused(options):
     with pytest.raises(ts.InputError, match="whole number"):
         ts.cross_validate(ts.example("mammals"), **options)
+
+
+def test_a_single_tip_that_can_be_held_out_is_enough():
+    data = ts.load("(a:0,b:0,c:1);", "sp,x,se\na,2,.1\nb,0,.1\nc,0,3", se="se", rooted=True)
+    assert "1-fold" in ts.cross_validate(data).summary()

@@ -109,7 +109,8 @@ def test_changes_to_the_data_are_counted_over_the_trees():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"lam": -1, "models": "multirate"}, "Nothing could be fitted"),
+        ({"lam": -1}, "λ is -1"),
+        ({"lower": 99, "models": "bounded"}, "Nothing could be fitted"),
         ({"models": "ou"}, "models"),
         ({"burnin": 3}, "burnin"),
         ({"replicates": -1}, "replicates"),
@@ -127,3 +128,9 @@ def test_one_tree_is_summarised_without_a_range():
     summary = ts.analyse_many([data.tree], values, replicates=0).summary()
     assert "fastest tip" in summary
     assert " to " not in summary
+
+
+def test_the_notes_name_what_any_trait_lost_and_warn_of_too_few_replicates():
+    notes = ts.analyse_many(TEXT, TABLE.assign(y=TABLE.y.drop("t3")), lam=1, replicates=3).notes
+    assert "y: Dropped 1 tip with no value of y: t3." in notes
+    assert "With fewer than 19 replicates, p cannot fall to 0.05." in notes
