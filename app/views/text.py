@@ -9,14 +9,15 @@ _CSS = """
 div { font: 14px/1.4 Roboto, Helvetica, Arial, sans-serif; white-space: pre-wrap;
       overflow-wrap: anywhere; color: var(--mui-palette-text-primary, inherit); }
 div:empty { display: none; }
-.caption { font-size: 12px; line-height: 1.3; opacity: 0.75; }
-.heading { font-size: 14px; font-weight: 500; }
-.title { font-size: 19px; font-weight: 500; }
-.code { font: 12.5px/1.45 ui-monospace, Menlo, Consolas, monospace; }
-.error, .finding, .verdict { padding: 4px 10px; border-left: 4px solid; border-radius: 3px; }
-.error { font-size: 13px; border-color: #e5484d; background: #e5484d1f; }
-.finding { font-size: 13.5px; border-color: #e8890c; background: #e8890c1a; }
-.verdict { font-size: 13.5px; border-color: #8a909b; background: #8a909b1a; }
+[data-tone=caption] { font-size: 12px; line-height: 1.3; opacity: 0.75; }
+[data-tone=heading] { font-size: 14px; font-weight: 500; }
+[data-tone=title] { font-size: 19px; font-weight: 500; }
+[data-tone=code] { font: 12.5px/1.45 ui-monospace, Menlo, Consolas, monospace; }
+[data-tone=error], [data-tone=finding], [data-tone=verdict] {
+  padding: 4px 10px; border-left: 4px solid; border-radius: 3px; }
+[data-tone=error] { font-size: 13px; border-color: #e5484d; background: #e5484d1f; }
+[data-tone=finding] { font-size: 13.5px; border-color: #e8890c; background: #e8890c1a; }
+[data-tone=verdict] { font-size: 13.5px; border-color: #8a909b; background: #8a909b1a; }
 """
 
 
@@ -34,7 +35,7 @@ class Text(JSComponent):
     export function render({ model }) {
       const element = document.createElement("div")
       const show = () => {
-        element.className = model.tone
+        element.dataset.tone = model.tone  // Panel styles classes such as "error" itself.
         element.textContent = model.value
         const filled = `linear-gradient(to right, #3571e040 ${100 * model.progress}%, #0000 0)`
         element.style.backgroundImage = model.progress ? filled : ""
