@@ -9,7 +9,8 @@ import param
 from traitscope.app.models.live import Live
 from traitscope.app.models.sources import Source
 from traitscope.data.dataset import Dataset
-from traitscope.data.loading import load, trait_columns
+from traitscope.data.loading import load, load_tree, trait_columns
+from traitscope.data.standard_errors import REPLICATES
 from traitscope.data.table_reader import read_table
 from traitscope.data.tree_reader import read_trees
 from traitscope.errors import InputError
@@ -31,6 +32,8 @@ class Reading:
     tree_names: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     trait: str | None = None
+    transform: str = "none"
+    se: str | None = None
     source: Source | None = None
     data: Dataset | None = None
     problem: str = ""
@@ -66,14 +69,22 @@ class Upload(Live):
         transform: str,
         **choices: Any,
     ) -> Reading:
-        reading = Reading()
+        reading = Reading(transform=transform, se=choices["se"])
         try:
             trees = self._parse(read_trees, tree)
-            reading = Reading(tuple(trees.names) if trees else ())
+            reading = replace(reading, tree_names=tuple(trees.names) if trees else ())
             rows = self._parse(read_table, table)
             if tree is None or table is None:
+                if tree:  # Its faults are told at once.
+                    load_tree(trees, choices["tree_index"], choices["rooted"])
                 return reading
             columns = tuple(trait_columns(trees, rows, choices["tree_index"]))
+            # A corrected table keeps the choices that were made, and another one does not.
+            if trait not in (None, *columns):
+                transform, choices["se"] = "none", None
+            elif choices["se"] not in (REPLICATES, *columns):
+                choices["se"] = None
+            reading = replace(reading, transform=transform, se=choices["se"])
             traits = tuple(column for column in columns if column != choices["se"])
             trait = traits[0] if len(traits) == 1 else trait if trait in traits else None
             reading = replace(reading, columns=columns, trait=trait)

@@ -1,10 +1,12 @@
 """The page for a user's own tree and table."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
+import param
 
 from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.upload import File, Reading, Upload
@@ -46,6 +48,7 @@ class UploadPage(Page):
         super().__init__(analysis)
         self._upload = upload = analysis.keep(Upload(background=analysis.background))
         self._showing = False
+        self._drops: dict[str, FileDrop] = {}
         pasted = pmui.TextAreaInput(label="Or paste a tree, and click outside", rows=2, **CONTROL)
         pasted.max_length = 2_000_000
         pasted.param.watch(self._on_paste, "value")
@@ -91,19 +94,26 @@ class UploadPage(Page):
         drop = FileDrop(label=f"{label}, or click to choose", variant="outlined", sx=_DROP)
         drop.param.update(max_file_size=MAX_BYTES, chunk_size=4_000_000, css_classes=[which])
         drop.param.update(sizing_mode="stretch_width", margin=0)
-        drop.param.watch(lambda _: self._take(which, drop.filename, drop.value), "value")
+        drop.param.watch(lambda _: self._on_drop(which), "value")
+        self._drops[which] = drop
         return drop
+
+    def _on_drop(self, which: str) -> None:
+        drop = self._drops[which]
+        file = File(drop.filename or "", drop.value or b"")
+        with param.discard_events(drop):
+            drop.value = None  # Otherwise the same file could not be given again.
+        self._take(which, file)
 
     def _on_paste(self, event: Any) -> None:
         if event.new.strip():
-            self._take("tree", "", event.new.encode(errors="replace"))
+            self._take("tree", File("", event.new.encode(errors="replace")))
 
-    def _take(self, which: str, name: str, contents: bytes | None) -> None:
-        """Choices that were made for the file it replaces are forgotten."""
-        fresh: dict[str, Any] = {"trait": None, "se": None, "transform": "none"}
-        if which == "tree":
-            fresh = {"tree_index": 0, "rooted": False}
-        self._upload.param.update({which: File(name or "", contents or b""), **fresh})
+    def _take(self, which: str, file: File) -> None:
+        label = f"Uploaded {shorten(file.name, 60)}" if file.name else "Using the pasted tree"
+        self._drops[which].param.update(label=label, uploaded_label=label)
+        fresh = {"tree_index": 0, "rooted": False} if which == "tree" else {}
+        self._upload.param.update({which: file, **fresh})
 
     def _on_choice(self, event: Any) -> None:
         if not self._showing:
@@ -139,15 +149,19 @@ class UploadPage(Page):
         self._choices.visible = bool(reading.columns) or trees > 1
         self._trait.options = [""] * (reading.trait is None) + list(reading.columns)
         self._trait.value = reading.trait or ""
-        self._transform.value, self._rooted.value = upload.transform, upload.rooted
+        self._transform.value, self._rooted.value = reading.transform, upload.rooted
         self._se.options = [*errors.values(), *others]
-        self._se.value = errors.get(upload.se, upload.se)
+        self._se.value = errors.get(reading.se, reading.se)
         self._number.param.update(value=upload.tree_index + 1, end=max(trees, 1), visible=trees > 1)
         self._number.label = f"Which tree (1 to {trees:,})"
         self._showing = False
 
     def _show_data(self, *_: Any) -> None:
-        data = self.analysis.data
+        data, reading = self.analysis.data, self._upload.result
+        if reading and reading.source is self.analysis.source:  # The sidebar also sets the trait.
+            with param.discard_events(self._upload):
+                self._upload.trait = self.analysis.trait
+            self._offer(replace(reading, trait=self.analysis.trait))
         self._headline.value = f"Now analysing: {self.analysis.source.title}, {_outline(data)}"
         notes = [f"•  {shorten(note, 2000)}" for note in data.notes]
         self._notes.value = "\n".join(notes) or "Every tip has its value, and nothing was changed."

@@ -43,3 +43,15 @@ def test_a_column_of_errors_is_not_applied_to_another_trait():
     assert Upload(tree=TREE, table=table, trait="mass", se="mass_se").result.source.traits == (
         "mass",
     )
+
+
+def test_a_corrected_table_keeps_the_choices_and_another_table_does_not():
+    upload = Upload(tree=TREE, table=TABLE, trait="mass", transform="log", se="length")
+    upload.table = File("t.csv", TABLE.contents.replace(b"8", b"9"))
+    assert (upload.result.data.trait, upload.result.se) == ("log(mass)", "length")
+    upload.table = File("u.csv", b"species,span\na,1\nb,2\nc,4\nd,8\n")
+    assert (upload.result.data.trait, upload.result.se) == ("span", None)
+
+
+def test_a_damaged_tree_is_refused_before_there_is_a_table():
+    assert "cut short" in Upload(tree=File("t.nwk", TREE.contents[:12])).result.problem
