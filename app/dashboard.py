@@ -169,8 +169,10 @@ class Dashboard(pn.viewable.Viewer):
         self.analysis.open(source, source.traits[0], source.load(source.traits[0]))
         self.page = "explore"
 
-    def _zoom(self) -> None:
-        if self.page == "explore":
+    def _zoom(self, show: bool = False) -> None:
+        if show:
+            self.page = "explore"
+        if "explore" in self._pages:
             self._pages["explore"].tree.zoom_to_selected()
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from traitscope.app.figures.spec import Figure, Layer, Limits, spans
+from traitscope.app.figures.spec import Axis, Figure, Layer, Limits, even_ticks, spans
+from traitscope.app.figures.style import LETTER
 from traitscope.arrays import Floats
 from traitscope.jit import kernel
 
@@ -61,8 +62,20 @@ def for_screen(figure: Figure, window: Window) -> tuple[Figure, NDArray[np.uint8
                 layer = _select(layer, slice(0))
         elif layer.kind == "points" and len(layer.columns["x"]) > _MOST_POINTS:
             layer = _select(layer, _one_per_spot(layer, window))
-        layers[name] = _fitted(layer, window)
-    return replace(figure, layers=layers), image
+        layer = _fitted(layer, window)
+        layers[name] = _within_frame(layer, window) if layer.rows else layer
+    y = replace(figure.y, label=clipped(figure.y.label, max(36, window.height // 7)))
+    return replace(figure, layers=layers, x=_ruled(figure.x, window.x), y=y), image
+
+
+def _ruled(axis: Axis, in_view: Limits) -> Axis:
+    low, high = max(in_view[0], 0.0), min(in_view[1], axis.ruler or 0.0)
+    return replace(axis, ticks=even_ticks(low, high)) if low < high else axis
+
+
+def clipped(text: str, letters: int) -> str:
+    """At most so many letters, with an ellipsis for the rest."""
+    return text if len(text) <= letters else f"{text[: letters - 1]}…"
 
 
 def nearest_node(layer: Layer, window: Window, x: float, y: float, reach: float = 12) -> int | None:
@@ -105,9 +118,23 @@ def _legible(labels: Layer, window: Window) -> Layer:
     row = window.height / abs(window.y[1] - window.y[0])
     every = 1 if row >= _LEGIBLE_ROW else math.ceil(12 / row)
     y = labels.columns["y"]
-    shown = (y >= window.y[0] - 1) & (y <= window.y[1] + 1) & (np.arange(len(y)) % every == 0)
+    in_view = (y >= window.y[0] - 1) & (y <= window.y[1] + 1)
+    shown = in_view & (np.arange(len(y)) % every == 0)
+    edge = labels.columns["x"][in_view].max(initial=-np.inf)
     size = min(round(2 * (row + 0.6)) / 2, labels.size) if every == 1 else min(10, labels.size)
-    return replace(_select(labels, shown), size=size)
+    labels = replace(_select(labels, shown), size=size)
+    if every > 1:  # A name then covers other rows, whose branches may reach further.
+        x = np.full_like(labels.columns["x"], edge)
+        return replace(labels, columns=labels.columns | {"x": x})
+    return labels
+
+
+def _within_frame(labels: Layer, window: Window) -> Layer:
+    """Shorten the names that the frame would cut. A printed figure grows instead."""
+    room = window.width - window.pixels(labels.columns["x"], 0)[0]
+    letters = np.maximum(room / (0.92 * LETTER * labels.size), 6).astype(int)
+    text = np.array(list(map(clipped, labels.columns["text"], letters)), object)
+    return replace(labels, columns=labels.columns | {"text": text})
 
 
 def _select(layer: Layer, rows: Any) -> Layer:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from traitscope.app.figures import style
+from traitscope.app.figures.detail import clipped
 from traitscope.app.figures.scales import rate_label
 from traitscope.app.figures.spec import Axis, Figure, Layer, log_axis, spans, xy
 from traitscope.app.figures.uncertainty import ranked_intervals
@@ -29,7 +30,7 @@ def tip_rates_across_trees(many: ManyFits, trait: str | None = None, title: str 
     return ranked_intervals(
         tips["tip"].to_numpy(object),
         rates,
-        labels=(f"Tips, from slowest to fastest in {trait}", rate_label(many.data)),
+        labels=(f"Tips, from slowest to fastest in {clipped(trait, 30)}", rate_label(many.data)),
         level=float(np.median(rates[0])),
         stressed=np.zeros(len(tips), bool),
         title=title,
@@ -43,12 +44,12 @@ def p_values(many: ManyFits, title: str = "") -> Figure:
     row = -fits["trait"].map(traits.index).to_numpy(float)
     scatter = 0.2 * ((fits["tree"].to_numpy() * 0.618 + 0.882) % 1 - 0.5)  # so equal values show
     x = log_axis(
-        "p-value (supported to the left of the line)", (-np.log10(many.replicates + 2) - 0.15, 0.1)
+        "p-value (supported left of the line)", (-np.log10(many.replicates + 2) - 0.15, 0.1)
     )
     y = Axis(
         "",
         (0.4 - len(traits), 0.5 + 0.16 * len(traits)),
-        tuple((-i, t) for i, t in enumerate(traits)),
+        tuple((-i, clipped(t, 18)) for i, t in enumerate(traits)),
     )
     level = spans(np.log10(LEVEL), y.limits[0], np.log10(LEVEL), 0.45)
     layers = {"level": Layer("segments", level, size=1, dashed=True)}

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from traitscope.app.figures.spec import Axis, Colours, Limits, log_axis, padded
+from traitscope.app.figures.spec import Axis, Colours, Limits, even_ticks, log_axis, padded
 from traitscope.data.dataset import Dataset
 from traitscope.multirate.fit import fit_multirate
 
@@ -39,11 +39,9 @@ def rate_colours(data: Dataset, *log_rates: ArrayLike) -> Colours:
 def time_axis(data: Dataset, end: float = 1.02) -> Axis:
     """Time from the root, with room up to `end` times the tree's height but no ticks there."""
     height = data.tree.height
-    decade = 10.0 ** math.floor(math.log10(height / 7))
-    step = next(decade * k for k in (1, 2, 5, 10) if decade * k * 7 >= height)
-    ticks = tuple((k * step, f"{k * step:g}") for k in range(int(height / step + 1e-6) + 1))
     unit = f" ({data.time_unit})" if data.time_unit else ""
-    return Axis(f"Time from the root{unit}", (-0.015 * height, end * height), ticks)
+    limits = -0.015 * height, end * height
+    return Axis(f"Time from the root{unit}", limits, even_ticks(0, height), ruler=height)
 
 
 def trait_axis(data: Dataset, *bounds: float | None) -> Axis:

@@ -19,12 +19,16 @@ Kind = Literal["line", "area", "segments", "painted", "boxes", "points", "labels
 
 @dataclass(frozen=True)
 class Axis:
-    """An axis. `ticks` are (position, text) pairs, or None for automatic ones."""
+    """An axis. `ticks` are (position, text) pairs, or None for automatic ones.
+
+    An axis with a `ruler` is ticked evenly from 0 to that value, and more finely when zoomed.
+    """
 
     label: str
     limits: Limits
     ticks: tuple[tuple[float, str], ...] | None = None
     visible: bool = True
+    ruler: float | None = None
 
 
 @dataclass(frozen=True)
@@ -112,6 +116,14 @@ def padded(values: ArrayLike, margin: float = 0.05) -> Limits:
     low, high = (float(end(values[np.isfinite(values)])) for end in (np.min, np.max))
     room = margin * (high - low or abs(high) or 1.0)
     return low - room, high + room
+
+
+def even_ticks(low: float, high: float) -> tuple[tuple[float, str], ...]:
+    """Up to eight round values between two limits."""
+    decade = 10.0 ** math.floor(math.log10((high - low) / 7))
+    step = next(decade * k for k in (1, 2, 5, 10) if decade * k * 7 >= high - low)
+    places = range(math.ceil(low / step), int(high / step + 1e-6) + 1)
+    return tuple((k * step, f"{k * step:.10g}") for k in places)
 
 
 def log_axis(label: str, limits: Limits, most: int = 7) -> Axis:

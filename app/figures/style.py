@@ -1,4 +1,4 @@
-"""The colours of every figure. Each is visible on a light page and on a dark one."""
+"""The look of every figure. Each colour is visible on a light page and on a dark one."""
 
 import numpy as np
 
@@ -14,6 +14,8 @@ TEAL = "#12968a"
 BLUE = "#3571e0"
 ORANGE = "#e8890c"
 MAGENTA = "#c4549b"
+LETTER = 0.56
+"""A letter's usual width, in font sizes."""
 
 
 def _ramp(*stops: str) -> tuple[str, ...]:

@@ -14,7 +14,6 @@ from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Tree
 
 _MOST_NAMES = 800  # in a still picture, which grows until they all fit
-_LETTER = 0.56  # a letter's usual width, in font sizes
 
 _layouts: WeakKeyDictionary[Tree, tuple[Floats, Floats, Floats]] = WeakKeyDictionary()
 _names: WeakKeyDictionary[Tree, np.ndarray] = WeakKeyDictionary()
@@ -101,7 +100,7 @@ def rate_fan(data: Dataset, log_rates: Floats, *, title: str = "") -> Figure:
         # Names sit on one circle, so that those of fossil tips cannot run into other branches.
         radius = max(radius, 8.5 / np.radians(degrees_a_row))
         size = min(12, 0.95 * radius * np.radians(degrees_a_row))
-        room = _LETTER * size * _longest_name(tree)
+        room = style.LETTER * size * _longest_name(tree)
         row = _layout(tree)[0][tips]
         x, y = place(np.full(tree.n_tips, 1.02 * height), row)
         leaders = spans(*place(tree.depth[tips], row), x / 1.02, y / 1.02)
@@ -147,7 +146,7 @@ def line_width(tree: Tree) -> float:
 def _name_room(tree: Tree, width: int) -> float:
     """The room that names need, as a share of the tree's height."""
     font = 12 if tree.n_tips < 60 else 10
-    pixels = min(_LETTER * font * _longest_name(tree), 170, 0.5 * width)
+    pixels = min(style.LETTER * font * _longest_name(tree), 170, 0.5 * width)
     return pixels / (width - pixels)
 
 

@@ -87,7 +87,6 @@ def slider(
     start, end = map(place, setting.bounds)
     labels = {
         "& .MuiSlider-markLabel": {"fontSize": 14, "top": 24, "color": "text.primary"},
-        "& label": {"display": "none"},
     }
     widget = InstantSlider(
         label=label.partition(" = ")[0],

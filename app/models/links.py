@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from difflib import get_close_matches
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -55,7 +56,11 @@ def read_link(
     }
     for owner, names in plain:
         readers |= dict.fromkeys(names, lambda name, text, owner=owner: _set(owner, name, text))  # type: ignore[misc]
-    problems = []
+    problems = [
+        f'The link\'s {quote(name, 40)} was left out. Was "{meant}" meant?'
+        for name in entries.keys() - readers.keys()
+        for meant in get_close_matches(name, readers, 1, 0.65)
+    ]
     for name, read in readers.items():
         try:
             if name in entries:

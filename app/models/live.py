@@ -36,7 +36,7 @@ class Live(param.Parameterized):
 
     result = param.Parameter(doc="The last good result, or None.")
     error = param.String(doc="Why the current inputs give no result, or an empty string.")
-    active = param.Boolean(True, doc="While False, changes are only remembered.")
+    active = param.Boolean(True, doc="While False, a change only clears the result.")
     settings: tuple[str, ...] = ()
     """For a subclass that is given no inputs: those of its own parameters to follow."""
 
@@ -76,7 +76,7 @@ class Live(param.Parameterized):
 
     def _input_changed(self, *_: Any) -> None:
         self._stale = True
-        if not self._is_current(self.result):
+        if not (self.active and self._is_current(self.result)):
             self.result = None
         self._catch_up()
 

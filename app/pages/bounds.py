@@ -31,6 +31,7 @@ _SIZE = {"height": 185, "sizing_mode": "stretch_width"}
 class BoundsPage(Page):
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
+        self._fit = self.current(analysis.bounded).param.result
         rows = self._comparison(), self._profiles(), self._details()
         self.layout = scrolling(bounds_verdict(analysis), *rows, gap=12)
 
@@ -57,7 +58,7 @@ class BoundsPage(Page):
         return panels(models, *tests)
 
     def _profiles(self) -> pn.Column:
-        job = self.job(_profile, {"fit": self.analysis.bounded.param.result})
+        job = self.job(_profile, {"fit": self._fit})
         cells = {}
         for name in LABELS:
             words = Text(tone="caption", css_classes=[f"{name}-interval"])
@@ -77,8 +78,7 @@ class BoundsPage(Page):
         )
 
     def _details(self) -> pn.Row:
-        analysis = self.analysis
-        fit = analysis.bounded.param.result
+        analysis, fit = self.analysis, self._fit
         grids = self.live(_grids, {"fit": fit})
         crossing = Text(css_classes=["crossing"])
         inputs = {"fit": fit, "comparison": analysis.comparison.param.result}

@@ -25,7 +25,8 @@ _PREVIEW_DPI = 110
 class DownloadPage(Page):
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
-        self._intervals = self.live(intervals_of, {"fit": analysis.multirate.param.result})
+        self._rates, self._bounded = map(self.current, (analysis.multirate, analysis.bounded))
+        self._intervals = self.live(intervals_of, {"fit": self._rates.param.result})
         left = stack(self._report(), self._tables(), gap=28, styles={"flex": "1 1 0"})
         self.layout = scrolling(line(left, self._figures(), gap=32))
 
@@ -48,7 +49,7 @@ class DownloadPage(Page):
         return stack(Text("The whole report", "title"), Text(about), status, save, gap=8)
 
     def _tables(self) -> pn.Column:
-        rates, bounded, intervals = self.analysis.multirate, self.analysis.bounded, self._intervals
+        rates, bounded, intervals = self._rates, self._bounded, self._intervals
         files: dict[str, tuple[str, Any, Callable[[Any], bytes]]] = {
             "branches.csv": ("Branch rates", rates, lambda fit: csv_bytes(fit.branches)),
             "tips.csv": ("Tip rates", rates, lambda fit: csv_bytes(fit.tips)),
@@ -94,7 +95,7 @@ class DownloadPage(Page):
 
     def _figures(self) -> pn.Column:
         analysis = self.analysis
-        sources = [analysis.multirate, analysis.bounded, self._intervals, analysis.path]
+        sources = [self._rates, self._bounded, self._intervals, analysis.path]
         sources += [analysis.clade, analysis.rate_test, analysis.comparison]
         choice = pmui.Select(label="Figure", css_classes=["figure-select"], **CONTROL)
         picture = _Picture()
@@ -121,7 +122,7 @@ class DownloadPage(Page):
         for save, form in zip(saves, _FORMATS, strict=True):
             picture.param.watch(partial(_name_file, save, form), "chosen")
         picture.param.trigger("chosen")
-        paper = {"background": "#fff", "border": "1px solid #8a909b60", "padding": "8px"}
+        paper = {"background": "#fff", "border": "1px solid #8a909b60", "box-sizing": "content-box"}
         preview = pn.pane.PNG(sizing_mode="stretch_width", height=560, margin=0, styles=paper)
         preview.alt_text = "A preview of the chosen figure"
         previews = self.live(_preview, {"chosen": picture.param.chosen})

@@ -47,6 +47,11 @@ class Page(pn.viewable.Viewer):
     def live(self, function: Callable[..., Any], inputs: dict[str, Any]) -> Live:
         return self._resting(self.analysis.live(function, inputs))
 
+    def current(self, model: Live) -> Live:
+        """A model's fit, or None while a setting is refused and the fit is an older one."""
+        inputs = {"fit": model.param.result, "error": model.param.error}
+        return self.analysis.keep(Live(lambda fit, error: None if error else fit, inputs))
+
     def job(self, function: Callable[..., Any], inputs: dict[str, Any], **params: Any) -> Job:
         return self._resting(self.analysis.job(function, inputs, **params))
 

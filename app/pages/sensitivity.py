@@ -155,7 +155,7 @@ class SensitivityPage(Page):
             ),
             panel(
                 "Do the rates agree across λ?",
-                "Dark blue: two values of λ rank the branches alike.",
+                "Strong blue: two values of λ rank the branches alike.",
                 of("agreement", smoothing.agreement_map, analysis.path),
             ),
             panel(

@@ -26,6 +26,7 @@ class _Bound(pn.viewable.Viewer):
         self._switch.param.watch(self._set, "value")
         self._entry.param.watch(self._set, "value")
         model.param.watch(self._show, side)
+        model.param.watch(self._forget, "data")
 
     def __panel__(self) -> pn.Row:
         return line(self._switch, self._entry)
@@ -37,6 +38,11 @@ class _Bound(pn.viewable.Viewer):
     def _set(self, _: Any) -> None:
         if not self._showing:
             setattr(self._model, self._side, self._wanted())
+
+    def _forget(self, _: Any) -> None:
+        """A number that was kept is in the units of the old data."""
+        if not self._switch.value:
+            self._entry.value = self._extreme
 
     def _show(self, *_: Any) -> None:
         bound = getattr(self._model, self._side)
@@ -56,7 +62,9 @@ class BoundsControl(pn.viewable.Viewer):
         self._model = model
         marks = [{"value": place, "label": str(grid)} for place, grid in enumerate(_GRIDS)]
         self._grid = InstantSlider(start=0, end=len(_GRIDS) - 1, step=1, value=0, marks=marks)
-        self._grid.param.update(css_classes=["grid-slider"], sx=slider_look(), margin=(0, 6))
+        self._grid.param.update(
+            label="Grid size", css_classes=["grid-slider"], sx=slider_look(), margin=(0, 6)
+        )
         self._accuracy = Text(tone="caption", min_height=32)
         self._show()
         self._grid.param.watch(self._on_slide, "value")
@@ -86,7 +94,7 @@ class BoundsControl(pn.viewable.Viewer):
             self._model.grid = _GRIDS[round(event.new)]
 
     def _show(self, *_: Any) -> None:
-        self._grid.value = self._place()
+        self._grid.param.update(value=self._place(), value_label=str(self._model.grid))
         fit = self._model.result
         if fit is None or (fit.lower is None and fit.upper is None):
             accuracy = "With no bounds, none is needed."

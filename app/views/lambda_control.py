@@ -13,8 +13,8 @@ from traitscope.app.views.layout import CONTROL, button, line, stack
 from traitscope.app.views.text import Text
 from traitscope.multirate.words import describe_lambda
 
-# The slider runs over log₁₀(λ/H), and its last stretch stands for ∞.
-_LOWEST, _HIGHEST, _INFINITE, _STEP = -4.0, 3.0, 3.5, 0.05
+# The slider runs over log₁₀(λ/H), and its last step stands for ∞.
+_LOWEST, _HIGHEST, _INFINITE, _STEP = -4.0, 3.45, 3.5, 0.05
 
 
 class InstantSlider(pmui.FloatSlider):
@@ -49,7 +49,7 @@ class LambdaControl(pn.viewable.Viewer):
         super().__init__()
         self._model, self._path, self._showing = model, path, False
         self._slider = InstantSlider(start=_LOWEST, end=_INFINITE, step=_STEP, value=0)
-        self._slider.css_classes = ["lambda-slider"]
+        self._slider.param.update(label="λ slider", css_classes=["lambda-slider"])
         self._entry = pmui.TextInput(label="Smoothing λ", max_length=24, **CONTROL)
         self._choose = button("Choose from the data")
         self._meaning = Text(tone="caption", min_height=32)
@@ -69,7 +69,7 @@ class LambdaControl(pn.viewable.Viewer):
 
     def _on_slide(self, event: Any) -> None:
         if not self._showing:
-            scaled = math.inf if event.new > _HIGHEST + _STEP else 10**event.new
+            scaled = math.inf if event.new > _HIGHEST + _STEP / 2 else 10**event.new
             self._model.lam = float(f"{scaled * self._model.data.tree.height:.3g}")
 
     def _on_entry(self, event: Any) -> None:
@@ -94,7 +94,8 @@ class LambdaControl(pn.viewable.Viewer):
                 if isinstance(lam, int | float) and lam > 0:
                     self._move_slider(lam)
                 if fit and (fit.lam == lam):
-                    self._entry.value = "∞" if math.isinf(lam) else f"{lam:.4g}"
+                    self._entry.value = "∞" if math.isinf(lam) else f"{float(f'{lam:.4g}'):g}"
+                    self._slider.value_label = self._entry.value  # for a screen reader
                     meaning = describe_lambda(lam, fit.data.tree.height)
                     self._meaning.value = f"Larger λ smooths more. Here, {meaning}."
         finally:
@@ -102,8 +103,7 @@ class LambdaControl(pn.viewable.Viewer):
 
     def _move_slider(self, lam: float) -> None:
         position, now = self._position(lam), self._slider.value
-        under_the_hand = now > _HIGHEST + _STEP if math.isinf(lam) else abs(position - now) < 0.01
-        if not under_the_hand:
+        if abs(position - now) >= 0.01:  # Otherwise it is there already, under the hand.
             self._slider.value = position
 
     def _mark(self, *_: Any) -> None:
@@ -118,13 +118,14 @@ class LambdaControl(pn.viewable.Viewer):
             shaded = f"{style.FADED} {low - 1}%, {style.ORANGE} 0 {high + 1}%, {style.FADED} 0"
             rail["background"] = f"linear-gradient(to right, {shaded})"
             best = self._position(path.best)
-            marks = [{"value": best, "label": "best"}, *marks * (best < _HIGHEST - 0.3)]
+            marks = [{"value": best, "label": "best"}, *marks * (best < _INFINITE - 0.8)]
         self._slider.param.update(marks=marks, sx=slider_look({"& .MuiSlider-rail": rail}))
 
 
 def slider_look(more: dict[str, Any] | None = None) -> dict[str, Any]:
     """Small labels under the marks, and a thumb that keeps up with the hand."""
     return {
+        "& label": {"display": "none"},  # It is for a screen reader.
         "& .MuiSlider-root": {"mb": "10px"},
         "& .MuiSlider-markLabel": {"fontSize": 11, "top": 22},
         "& .MuiSlider-thumb": {"transition": "none"},

@@ -15,6 +15,8 @@ from traitscope.app.figures import detail, screen, style
 from traitscope.app.figures.detail import Window
 from traitscope.app.figures.spec import Figure, Limits
 from traitscope.app.models.live import Live
+from traitscope.data.dataset import Dataset
+from traitscope.result import Result
 
 _MOST_PIXELS = 2000
 
@@ -36,6 +38,7 @@ class _Frame:
     shown: Figure
     window: Window
     raster: np.ndarray | None
+    data: Dataset | None
 
 
 class LivePlot(pn.viewable.Viewer):
@@ -95,12 +98,14 @@ class LivePlot(pn.viewable.Viewer):
         figure = self._draw(**arguments)
         if figure is None:
             return None
-        home = figure.x.limits, figure.y.limits
-        window = Window(*(zoom if zoom and home == self._home else home), *(size or (480, 480)))
+        data = next((given.data for given in arguments.values() if isinstance(given, Result)), None)
+        kept = zoom and self._painted and data is self._painted.data
+        limits = zoom if kept else (figure.x.limits, figure.y.limits)
+        window = Window(*limits, *(size or (480, 480)))
         shown, raster = detail.for_screen(figure, window)
         if self._plot is None:
             self._plot = self._render(shown)
-        return _Frame(figure, shown, window, raster)
+        return _Frame(figure, shown, window, raster, data)
 
     def _render(self, figure: Figure) -> Any:
         plot = screen.to_bokeh(figure)
@@ -202,13 +207,22 @@ class LivePlot(pn.viewable.Viewer):
         if not old or words != (old.title, old.x, old.y, old.colours):
             screen.dress(plot, new)
         home = new.x.limits, new.y.limits
-        if home != self._home:  # Other data or other bounds. Any other refit keeps the zoom.
-            self._home = home
-            for bokeh_range, (start, end) in zip(self._ranges(), home, strict=True):
-                bokeh_range.update(reset_start=start, reset_end=end)
+        other_data = self._painted is None or frame.data is not self._painted.data
+        self._painted = frame
+        if other_data or home != self._home:
+            self._move_home(home, keep_zoom=not other_data)
+
+    def _move_home(self, home: tuple[Limits, Limits], keep_zoom: bool) -> None:
+        """Set the limits of the whole figure, past which it cannot be zoomed out."""
+        zoomed = keep_zoom and self.zoom and not np.allclose(self.zoom, self._home, 1e-9, 0)
+        self._home = home
+        for bokeh_range, (start, end) in zip(self._ranges(), home, strict=True):
+            bokeh_range.update(reset_start=start, reset_end=end)
+            if self._wheel:
+                bokeh_range.bounds = start, end
+        if not zoomed:
             self._set_ranges(home)
             self.zoom = None
-        self._painted = frame
 
 
 def _apart(plot: Any) -> models.Column:

@@ -17,8 +17,8 @@ from traitscope.app.views.text import Text
 _RULE = "1px solid #8a909b40"
 
 
-def sidebar(analysis: Analysis, zoom: Callable[[], None]) -> pn.Column:
-    """`zoom` brings the chosen clade into view."""
+def sidebar(analysis: Analysis, zoom: Callable[..., None]) -> pn.Column:
+    """`zoom` frames the chosen clade in the tree, and with `show=True` turns to the tree's page."""
     grey = _flag("Grey out uncertain rates", analysis.focus.param.grey, False, True)
     noise = _flag("Fit measurement error", analysis.param.se, None, "fit")
     ties = _flag("Read equal values as rounded", analysis.multirate.param.ties, "exact", "rounded")

@@ -1,6 +1,7 @@
 """Finding a species, and what the fit says about the chosen tip or clade."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import Any
 
 import panel as pn
@@ -10,19 +11,27 @@ from traitscope.app.models.analysis import Analysis
 from traitscope.app.views.layout import CONTROL, button, line, stack
 from traitscope.app.views.text import Text
 
+_SWAPS = ("_", " "), (" ", "_")
+
 
 class SpeciesSearch(pmui.AutocompleteInput):
     """Asks the server for a few matches, so that a big tree's names are not all sent."""
 
+    def offer(self, names: Sequence[str]) -> None:
+        """The browser drops a match that is not spelt as typed, so each is offered both ways."""
+        self._spellings = [names, *([name.replace(*swap) for name in names] for swap in _SWAPS)]
+        self.param.update(options=list(dict.fromkeys(chain(*self._spellings))), value=None)
+
     def _filter_options(self, query: str, *args: Any, **kwargs: Any) -> list[str]:
-        wanted = query.casefold().replace("_", " ")
-        return [n for n in self.options if wanted in n.casefold().replace("_", " ")][:50]
+        wanted = query.casefold()
+        found = ([name for name in names if wanted in name.casefold()] for names in self._spellings)
+        return next(filter(None, found), [])[:50]
 
 
 class SpeciesControl(pn.viewable.Viewer):
     """A search box that chooses a species, and a button that zooms to the choice."""
 
-    def __init__(self, analysis: Analysis, zoom: Callable[[], None]) -> None:
+    def __init__(self, analysis: Analysis, zoom: Callable[..., None]) -> None:
         super().__init__()
         self._analysis, self._zoom = analysis, zoom
         self._search = SpeciesSearch(
@@ -30,7 +39,7 @@ class SpeciesControl(pn.viewable.Viewer):
         )
         self._search.param.update(case_sensitive=False, search_strategy="includes")
         self._button = button("Whole tree", width=88)
-        self._button.on_click(lambda _: zoom())
+        self._button.on_click(lambda _: zoom(show=True))
         self._offer()
         self._search.param.watch(self._on_search, "value")
         analysis.param.watch(self._offer, "data")
@@ -42,7 +51,7 @@ class SpeciesControl(pn.viewable.Viewer):
         return stack(line(self._search, self._button), hint, gap=4)
 
     def _offer(self, *_: Any) -> None:
-        self._search.param.update(options=list(self._analysis.data.tree.tip_names), value=None)
+        self._search.offer(self._analysis.data.tree.tip_names)
 
     def _chosen_tip(self) -> str | None:
         tree, node = self._analysis.data.tree, self._analysis.focus.selected

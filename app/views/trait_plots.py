@@ -110,9 +110,10 @@ class DensityView(_TraitPlot):
         super().__init__(self._draw_density, model, focus, {"time": focus.param.time}, **options)
         slider = InstantSlider(start=0, end=1, step=0.005, value=focus.time, sx=slider_look())
         slider.param.update(css_classes=["time-slider"], color="warning", height=28)
+        slider.label = "Time of the slice"
         slider.link(focus, value="time", bidirectional=True)
         words = Text(
-            "Darker is likelier. Time of the orange slice:",
+            "Greener is likelier. Time of the orange slice:",
             "caption",
             sizing_mode=None,
             align="center",

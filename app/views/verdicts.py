@@ -12,6 +12,7 @@ from traitscope.app.views.text import Text
 from traitscope.bounded.result import BoundedFit
 from traitscope.data.wording import count
 from traitscope.multirate.result import MultirateFit
+from traitscope.multirate.words import format_number
 
 
 def rate_verdict(analysis: Analysis) -> JobView:
@@ -33,8 +34,9 @@ def estimates(analysis: Analysis) -> pn.Column:
 def _rates(fit: MultirateFit | None) -> str:
     if fit is None:
         return ""
-    low, high = np.exp([fit.node_log_rates.min(), fit.node_log_rates.max()])
-    rates = f"σ² {low:.3g} throughout" if low == high else f"σ² from {low:.2g} to {high:.2g}"
+    ends = np.exp([fit.node_log_rates.min(), fit.node_log_rates.max()])
+    low, high = (format_number(end, 2) for end in ends)
+    rates = f"σ² {low} throughout" if low == high else f"σ² from {low} to {high}"
     limit = f", {count(fit.nodes_at_limit, 'node')} at the limit" * (fit.nodes_at_limit > 0)
     return _line("Variable rates", rates + limit, fit)
 

@@ -28,7 +28,7 @@ def transition_density(
     spread = np.where(variance > 0, variance, 1.0)
     if lower is not None and upper is not None:
         width = upper - lower
-        scaled = (x - lower) / width, (x0 - lower) / width, spread / width**2
+        scaled = (x - lower) / width, (x0 - lower) / width, spread / width / width
         density = np.where(scaled[2] < _SWITCH, _images(*scaled), _cosines(*scaled)) / width
     else:
         density = _normal(x - x0, spread)

@@ -81,9 +81,10 @@ class ManyFits(Result):
             lines.append(f"{self.scale}({trait})" if self.scale else f"{trait}")
             lines += [f"  {line}" for line in _describe_estimates(fits, tips[tips.trait == trait])]
             for test in verdicts[verdicts.trait == trait].itertuples():
+                p = " to ".join(dict.fromkeys(f"{end:.2g}" for end in (test.p_min, test.p_max)))
                 lines.append(
                     f"  evidence of {_FINDINGS[test.test]}: on {test.supported:,} of "
-                    f"{count(test.trees, 'tree')} (p from {test.p_min:.2g} to {test.p_max:.2g})"
+                    f"{count(test.trees, 'tree')} (p = {p})"
                 )
         for failure in self.failures.head(5).itertuples():
             lines.append(f"Tree {failure.tree}, {failure.trait}, failed: {failure.message}")

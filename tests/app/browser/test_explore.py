@@ -62,7 +62,8 @@ def test_the_first_screen_holds_everything_and_each_control_changes_its_own_plot
 
     good = columns(page, "density", "density")
     enter(page, "Lower at", "4")
-    expect(page.get_by_role("alert").filter(has_text="is inside the data")).to_be_visible()
+    alert = page.get_by_role("alert").filter(has_text="is inside the data")
+    expect(alert).to_have_css("color", "rgba(0, 0, 0, 0.87)")
     assert columns(page, "density", "density") == good
 
     grey = changes(page, "tree", "branches", page.get_by_label("Grey out uncertain rates").click)
@@ -95,6 +96,15 @@ def test_a_lineage_is_marked_in_all_three_plots_and_zoom_survives_a_refit(visit)
     enter(page, "Smoothing λ", "1")
     shows_fit(page, MAMMALS, 1)
     assert columns(page, "tree", "names")["text"] == names
+    for tab in ("Your data", "Explore"):
+        page.get_by_role("tab", name=tab).click()
+    enter(page, "Smoothing λ", "2")
+    shows_fit(page, MAMMALS, 2)
+    assert columns(page, "tree", "names")["text"] == names
+
+    page.get_by_label("Find a species").fill("u. marit")
+    page.get_by_role("option", name="U. maritimus").click()
+    expect(page.locator(".clade")).to_contain_text("U._maritimus evolves at")
 
 
 def test_a_link_restores_its_good_values_and_visitors_share_nothing(visit):

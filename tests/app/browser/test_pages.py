@@ -46,6 +46,9 @@ def test_clicking_the_evidence_curve_sets_lambda_and_the_bounds_page_follows_the
     wait_for(page, "against ou", "simulated")
     enter(page, "Lower at", "0")
     expect(page.locator(".lower-interval")).to_contain_text("not estimated")
+    enter(page, "Lower at", "5")  # inside the data: nothing of the last fit may stand
+    expect(page.locator(".lower-interval")).to_have_text("")
+    expect(page.locator(".crossing")).to_have_text("")
 
 
 def test_from_two_files_to_a_report_with_awkward_names_kept_as_text(visit):
@@ -88,6 +91,12 @@ def test_a_sample_of_trees_is_fitted_tree_by_tree(visit):
     for which, file in zip(("tree", "table"), case_files("multi-tree"), strict=True):
         page.locator(f".{which} input[type=file]").set_input_files(file)
     expect(page.get_by_text(re.compile("Now analysing: Your data"))).to_be_visible()
+    turn_to(page, "Many fits")
+    choose(page, "data-select", "Mammals")
+    turn_to(page, "Your data")
+    expect(page.get_by_text("Now analysing: Carnivores")).to_be_visible()
+    page.locator(".table input[type=file]").set_input_files(file)  # the same file again
+    expect(page.get_by_text("Now analysing: Your data")).to_be_visible()
     turn_to(page, "Many fits")
     page.get_by_role("button", name="Run").click()
     assert wait_for(page, "verdicts", "rates")["tree"] == [1, 2, 3]

@@ -59,3 +59,21 @@ def test_a_click_finds_the_branch_under_it_and_nothing_in_empty_space():
 def test_the_colour_scale_spans_at_least_tenfold():
     data = ts.load("(a:1,b:1,c:1,d:1);", {"a": -1, "b": 1, "c": -1.1, "d": 1.1})
     assert np.diff(rate_colours(data).axis.limits) >= 1 - 1e-12
+
+
+def test_on_screen_long_names_are_shortened_and_thinned_ones_clear_the_branches():
+    tree = ts.simulate_tree(200, seed=1)
+    lengths = tree.branch_length * np.where(np.arange(tree.n_nodes) % 3, 1, 0.3)  # fossils
+    tree = ts.Tree(tree.parent, lengths, tuple(f"{name}_{'x' * 60}" for name in tree.tip_names))
+    figure = rate_tree(ts.simulate(tree), np.zeros(tree.n_nodes))
+    window = Window(figure.x.limits, figure.y.limits, 480, 640)
+    names = for_screen(figure, window)[0].layers["names"].columns
+    assert names["x"].min() > tree.height
+    assert all(name.endswith("…") and len(name) < 40 for name in names["text"])
+
+
+def test_the_time_axis_is_ticked_more_finely_when_zoomed_but_never_past_the_tips():
+    figure = tree_figure(ts.example("mammals"))
+    zoomed = for_screen(figure, Window((66.5, 75), figure.y.limits, 480, 640))[0]
+    assert [text for _, text in figure.x.ticks] == [str(age) for age in range(0, 71, 10)]
+    assert [text for _, text in zoomed.x.ticks][-3:] == ["69", "69.5", "70"]

@@ -44,6 +44,7 @@ def test_a_link_sets_the_models():
         *("lam=-1", "lam=nan", "lam=true", "lower=4", "lower=max", "grid=1e9", "ties=x", "se=3"),
         *(
             "trait=HL",
+            "lambda=4",
             "species=nobody",
             "sim=/etc/passwd",
             "step=99",

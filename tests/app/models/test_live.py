@@ -64,11 +64,13 @@ def test_the_last_value_wins_and_overtaken_ones_are_skipped():
     assert asyncio.run(drag()) == ([0, 49], 49)
 
 
-def test_a_resting_result_catches_up_when_it_wakes():
+def test_a_resting_result_is_cleared_by_a_change_and_catches_up_when_it_wakes():
     dial = Dial()
     live = Live(lambda value: value, {"value": dial.param.value})
-    live.active, dial.value = False, 5
+    live.active = False
     assert live.result == 0
+    dial.value = 5
+    assert live.result is None
     live.active = True
     assert live.result == 5
 
