@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -32,6 +33,8 @@ def serve(
 
     gc.freeze()
     gc.enable()
+    # Panel's chunked upload sends its widget along with every file, which does no harm.
+    warnings.filterwarnings("ignore", "reference already known")
     hosts = ["localhost", "127.0.0.1", *([address] if address not in _EVERY_INTERFACE else [])]
     try:
         pn.serve(

@@ -14,6 +14,7 @@ from traitscope.app.pages.page import Page
 from traitscope.app.views.download import download_button
 from traitscope.app.views.jobs import JobView
 from traitscope.app.views.layout import CONTROL, line, scrolling, stack
+from traitscope.app.views.preview import Preview
 from traitscope.app.views.text import Text
 from traitscope.export.nexus import annotated_nexus
 from traitscope.export.tables import csv_bytes, data_table
@@ -122,11 +123,8 @@ class DownloadPage(Page):
         for save, form in zip(saves, _FORMATS, strict=True):
             picture.param.watch(partial(_name_file, save, form), "chosen")
         picture.param.trigger("chosen")
-        paper = {"background": "#fff", "border": "1px solid #8a909b60", "box-sizing": "content-box"}
-        preview = pn.pane.PNG(sizing_mode="stretch_width", height=560, margin=0, styles=paper)
-        preview.alt_text = "A preview of the chosen figure"
-        previews = self.live(_preview, {"chosen": picture.param.chosen})
-        previews.watch_result(lambda image: preview.param.update(object=image))
+        preview = Preview(sizing_mode="stretch_width", margin=0)
+        self.live(_preview, {"chosen": picture.param.chosen}).watch_result(preview.show_png)
         about = Text("SVG and PDF keep text editable. PNG is 300 dpi.")
         styles = {"flex": "1.3 1 0", "min-width": "0"}
         return stack(

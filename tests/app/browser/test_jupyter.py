@@ -33,4 +33,6 @@ def test_the_dashboard_is_live_in_jupyterlab(visit, tmp_path, monkeypatch):
         expect(page.locator(".clade")).to_contain_text("T._bairdii evolves at")
         page.get_by_role("tab", name="Bounds").click()
         wait_for(page, "sigma2 profile", "curve")
+        page.get_by_role("tab", name="Download").click()
+        expect(page.get_by_alt_text("A preview of the chosen figure")).to_be_visible()
         page.close()
