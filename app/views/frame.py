@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import panel_material_ui as pmui
+from panel.models.esm import ReactComponent
 from panel.util import edit_readonly
+from panel_material_ui.base import MaterialComponent
 
 from traitscope.app.figures import style
 
@@ -42,6 +44,21 @@ class Frame(pmui.Page):
         # As it comes, `busy` follows the whole server, and each change walks the whole page.
         with edit_readonly(self):
             self.busy = False
+
+    def _preprocess(self, root: Any, *changes: Any) -> None:
+        """In a notebook, every widget carries its own 1.4 MB copy of the widgets' script.
+
+        The browser runs only the first that it meets: the tabs', or the body's first widget's.
+        """
+        super()._preprocess(root, *changes)
+        if root.bundle == "url":  # The script is fetched, as it is from a server.
+            return
+        ref = root.ref["id"]
+        firsts = [slot[0].select(MaterialComponent)[0] for slot in (self.header, self.main)]
+        kept = {widget._models[ref][0] for widget in firsts if ref in widget._models}
+        for model in root.select({"type": ReactComponent}):
+            if model not in kept:
+                model.esm = ""
 
     @property
     def _linked_properties(self) -> tuple[str, ...]:

@@ -48,8 +48,22 @@ async def _page_can_change() -> bool:
 
 
 class Arrival(JSComponent):
-    """Says when a notebook has drawn it. Changes sent before then can arrive out of order."""
+    """Says when a notebook has drawn it. Changes sent before then can arrive out of order.
+
+    It also stops the notebook from sending the kernel's own changes back, as Panel 1.9 does. An
+    echo can undo a newer change, and that of a whole page is more than Jupyter's socket takes.
+    """
 
     drawn = param.Boolean()
 
-    _esm = "export function render({ model }) { setTimeout(() => { model.drawn = true }) }"
+    _esm = """
+    export function render({ model, view }) {
+      setTimeout(() => {
+        for (const link of view.model.document.roots().filter((root) => root.client_comm_id)) {
+          const send = link._document_changed.bind(link)
+          link._document_changed = (event) => event.sync === false || send(event)
+        }
+        model.drawn = true
+      })
+    }
+    """

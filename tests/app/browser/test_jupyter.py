@@ -1,6 +1,7 @@
 import nbformat
 from browsing import position, running_server, wait_for
 from playwright.sync_api import expect
+from sample_files import CLEAN
 
 import traitscope as ts
 
@@ -35,4 +36,12 @@ def test_the_dashboard_is_live_in_jupyterlab(visit, tmp_path, monkeypatch):
         wait_for(page, "sigma2 profile", "curve")
         page.get_by_role("tab", name="Download").click()
         expect(page.get_by_alt_text("A preview of the chosen figure")).to_be_visible()
+        page.get_by_role("tab", name="λ sensitivity").click()
+        wait_for(page, "evidence", "curve")
+        page.get_by_role("tab", name="Your data").click()
+        for which, file in zip(("tree", "table"), CLEAN, strict=True):
+            page.locator(f".{which} input[type=file]").set_input_files(file)
+        page.get_by_text("Now analysing: Your data").wait_for()
+        page.get_by_role("button", name="Explore these data").click()
+        wait_for(page, "tree", "names", lambda found: "Homo_sapiens" in found["text"])
         page.close()
