@@ -15,17 +15,23 @@ def unseen(data: ts.Dataset) -> ts.Dataset:
     return replace(data, tree=ts.Tree(tree.parent, tree.branch_length, tree.tip_names))
 
 
-def median_seconds(
-    run: Callable[[Any], Any], prepare: Callable[[], Any], budget: float = 1
-) -> float:
-    """The median time of `run(prepare())`, over as many calls as fit in the budget."""
+def call_seconds(
+    run: Callable[[Any], Any], prepare: Callable[[], Any], budget: float
+) -> list[float]:
+    """The times of `run(prepare())`, for as many calls as fit in the budget."""
     times: list[float] = []
     while sum(times) < budget and len(times) < 1000:
         argument = prepare()
         start = time.perf_counter()
         run(argument)
         times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return times
+
+
+def median_seconds(
+    run: Callable[[Any], Any], prepare: Callable[[], Any], budget: float = 1
+) -> float:
+    return statistics.median(call_seconds(run, prepare, budget))
 
 
 def duration(seconds: float) -> str:

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from timing import duration, header, median_seconds, row, unseen
+from timing import call_seconds, duration, header, median_seconds, row, unseen
 
 import traitscope as ts
 from traitscope.app.figures.detail import Window, for_screen
@@ -128,8 +128,9 @@ def commands(sets: dict[str, ts.Dataset]) -> None:
         row(command.removesuffix(" -o {folder}"), *(seconds(command, d) for d in sets.values()))
 
 
-def simulated(tips: int, shape: str) -> ts.Dataset:
-    return ts.simulate(ts.simulate_tree(tips, seed=7, shape=shape), "drifting", lam=0.5, seed=7)
+def simulated(tips: int, shape: str, seed: int = 7) -> ts.Dataset:
+    tree = ts.simulate_tree(tips, seed=seed, shape=shape)
+    return ts.simulate(tree, "drifting", lam=0.5, seed=seed)
 
 
 def peak_memory(name: str, data: ts.Dataset) -> int:
@@ -142,7 +143,20 @@ def peak_memory(name: str, data: ts.Dataset) -> int:
     return peak
 
 
-def scaling(small: int, names: list[str]) -> None:
+def growth(name: str, small: list[ts.Dataset], large: list[ts.Dataset]) -> str:
+    """Mean times, since a median of short calls would leave out the garbage collector's pauses.
+
+    The sizes take turns, so that a slow spell of the machine falls on both.
+    """
+    run, prepare = FUNCTIONS[name]
+    seconds = np.zeros(2)
+    for pair in zip(small, large, strict=True):
+        seconds += [np.mean(call_seconds(run, lambda d=d: prepare(unseen(d)), 0.1)) for d in pair]
+    memory = peak_memory(name, large[0]) / peak_memory(name, small[0])
+    return f"{seconds[1] / seconds[0]:.1f}× / {memory:.1f}×"
+
+
+def scaling(small: int, names: list[str], draws: int) -> None:
     """The tests are timed at 19 replicates here: only the ratio is reported."""
     for name in ("rate_variation_test", "bounds_test"):
         FUNCTIONS[name] = partial(FUNCTIONS[name][0], replicates=19), same
@@ -154,15 +168,12 @@ def scaling(small: int, names: list[str]) -> None:
     print(
         f"fit_bounded, 10,000 tips: {duration(timed('fit_bounded', simulated(10_000, 'birth'), 1))}"
     )
-    shapes = ("balanced", "ladder", "star")
-    pairs = [(simulated(small, shape), simulated(10 * small, shape)) for shape in shapes]
+    # How long a search takes depends on the data, so each size has several data sets.
+    shapes, sizes = ("balanced", "ladder", "star"), (small, 10 * small)
+    sets = [[[simulated(n, shape, k) for k in range(draws)] for n in sizes] for shape in shapes]
     header(f"From {small:,} to {10 * small:,} tips: time / memory", *shapes)
     for name in names:
-        ratios = [
-            (timed(name, b) / timed(name, a), peak_memory(name, b) / peak_memory(name, a))
-            for a, b in pairs
-        ]
-        row(name, *(f"{seconds:.1f}× / {memory:.1f}×" for seconds, memory in ratios))
+        row(name, *(growth(name, *pair) for pair in sets))
 
 
 def low_lambda(sets: dict[str, ts.Dataset]) -> None:
@@ -187,6 +198,7 @@ def main() -> None:
     parser.add_argument("table", choices=["functions", "commands", "scaling", "low-lambda"])
     parser.add_argument("--hard", type=Path)
     parser.add_argument("--small", type=int, default=1000, help="tips, for scaling")
+    parser.add_argument("--draws", type=int, default=4, help="data sets a size, for scaling")
     parser.add_argument("--only", nargs="+", default=list(FUNCTIONS), help="rows, for scaling")
     options = parser.parse_args()
     trees = (
@@ -195,7 +207,7 @@ def main() -> None:
     hard = {tree.stem: ts.load(tree, tree.with_suffix(".csv")) for tree in trees}
     largest = dict(list(hard.items())[-1:]) or {"simulated": simulated(5000, "birth")}
     if options.table == "scaling":
-        scaling(options.small, options.only)
+        scaling(options.small, options.only, options.draws)
     elif options.table == "low-lambda":
         low_lambda({name: ts.example(name) for name in EXAMPLES} | hard)
     elif options.table == "commands":
