@@ -30,7 +30,10 @@ def tip_rates_across_trees(many: ManyFits, trait: str | None = None, title: str 
     return ranked_intervals(
         tips["tip"].to_numpy(object),
         rates,
-        labels=(f"Tips, from slowest to fastest in {clipped(trait, 30)}", rate_label(many.data)),
+        labels=(
+            f"Tips, from slowest to fastest in {clipped(str(trait), 30)}",
+            rate_label(many.data),
+        ),
         level=float(np.median(rates[0])),
         stressed=np.zeros(len(tips), bool),
         title=title,

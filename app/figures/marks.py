@@ -19,7 +19,7 @@ def add_layer(axes: Axes, layer: Layer, scale: ScalarMappable | None, zorder: fl
     if not layer.alpha or not np.size(next(iter(columns.values()))):
         return
     common: dict[str, Any] = {"alpha": layer.alpha, "zorder": zorder}
-    stroke = {"linewidth": size, "linestyle": "--" if layer.dashed else "-"}
+    stroke: dict[str, Any] = {"linewidth": size, "linestyle": "--" if layer.dashed else "-"}
     colour = scale.to_rgba(columns["color"]) if scale and "color" in columns else layer.colour
     match layer.kind:
         case "line":
@@ -38,16 +38,13 @@ def add_layer(axes: Axes, layer: Layer, scale: ScalarMappable | None, zorder: fl
         case "labels":
             common |= {"size": size, "color": colour, "ha": layer.align, "va": "center_baseline"}
             angles = columns.get("angle", np.zeros(len(columns["x"])))
-            for x, y, text, angle in zip(
-                *map(columns.get, ("x", "y", "text")), angles, strict=True
-            ):
+            rows = zip(columns["x"], columns["y"], columns["text"], angles, strict=True)
+            for x, y, text, angle in rows:
                 axes.text(x, y, text, rotation=angle, rotation_mode="anchor", **common)
         case "image" if scale:
             extent = tuple(float(columns[side]) for side in ("x0", "x1", "y0", "y1"))
-            common |= {"extent": extent, "origin": "lower", "aspect": "auto"}
-            axes.imshow(
-                columns["image"], scale.cmap, scale.norm, interpolation="bilinear", **common
-            )
+            common |= {"extent": extent, "origin": "lower", "cmap": scale.cmap, "norm": scale.norm}
+            axes.imshow(columns["image"], aspect="auto", interpolation="bilinear", **common)
 
 
 def _corners(layer: Layer, *names: str) -> Floats:

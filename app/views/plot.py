@@ -214,8 +214,8 @@ class LivePlot(pn.viewable.Viewer):
 
     def _move_home(self, home: tuple[Limits, Limits], keep_zoom: bool) -> None:
         """Set the limits of the whole figure, past which it cannot be zoomed out."""
-        zoomed = keep_zoom and self.zoom and not np.allclose(self.zoom, self._home, 1e-9, 0)
-        self._home = home
+        before, self._home = self._home or home, home
+        zoomed = keep_zoom and self.zoom and not np.allclose(self.zoom, before, 1e-9, 0)
         for bokeh_range, (start, end) in zip(self._ranges(), home, strict=True):
             bokeh_range.update(reset_start=start, reset_end=end)
             if self._wheel:
