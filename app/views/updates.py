@@ -1,6 +1,7 @@
 """Makes sure that results computed in the background reach the browser, all and in order."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from typing import Any
 
@@ -19,6 +20,12 @@ def install() -> None:
     Live.may_publish = staticmethod(_page_can_change)  # type: ignore[method-assign]
     Live.publishing = staticmethod(pn.io.hold)  # All that a result changes is one message.
     document._dispatch_msgs = _send_all_queued
+    logging.getLogger("asyncio").addFilter(_is_a_fault)
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    """A tab that closes in the middle of a message leaves writes that no one waits for."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
 
 
 async def _send_all_queued(doc: Any) -> None:
