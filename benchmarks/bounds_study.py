@@ -15,7 +15,7 @@ from zlib import crc32
 import numpy as np
 
 import traitscope as ts
-from traitscope.data.examples import EXAMPLES
+from traitscope.examples import EXAMPLES
 from traitscope.inference.bootstrap import rejects
 from traitscope.inference.bounds_test import BoundsGain, Null, unbounded_null
 from traitscope.parallel import INLINE, run_jobs

@@ -24,7 +24,7 @@ import traitscope as ts
 from traitscope.app.figures.detail import Window, for_screen
 from traitscope.app.figures.export import render
 from traitscope.app.figures.tree import rate_tree
-from traitscope.data.examples import EXAMPLES
+from traitscope.examples import EXAMPLES
 from traitscope.export.newick import newick
 from traitscope.export.nexus import annotated_nexus
 from traitscope.export.tables import csv_bytes, data_table

@@ -1,10 +1,9 @@
 from .bounded.fit import fit_bounded as fit_bounded
 from .bounded.result import BoundedFit as BoundedFit
 from .data.dataset import Dataset as Dataset
-from .data.examples import example as example
-from .data.loading import load as load
 from .data.tree import Tree as Tree
 from .errors import InputError as InputError
+from .examples import example as example
 from .export.toytrees import to_toytree as to_toytree
 from .gaussian.fit import fit_bm as fit_bm
 from .gaussian.fit import fit_eb as fit_eb
@@ -20,6 +19,7 @@ from .inference.rate_intervals import rate_intervals as rate_intervals
 from .inference.rate_test import rate_variation_test as rate_variation_test
 from .multirate.fit import fit_multirate as fit_multirate
 from .multirate.result import MultirateFit as MultirateFit
+from .readers.loading import load as load
 from .simulation.traits import simulate as simulate
 from .simulation.trees import simulate_tree as simulate_tree
 

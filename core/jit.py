@@ -1,11 +1,15 @@
-"""How kernels are compiled: the numba options, and the notice on the first run."""
+"""How kernels are compiled: the numba options, the cache, and the notice on the first run."""
 
+import hashlib
 import sys
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.core import event
+from numba.core import caching, event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -13,9 +17,37 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function) -> Function:
     """Compile a function on its first call, keep it on disk, and run it without the GIL."""
     # No fastmath: with it, last digits depend on the order in which a process loads its kernels.
-    options = {"cache": True, "nogil": True, "error_model": "numpy"}
-    compiled: Function = numba.njit(**options)(function)
-    return compiled
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # There is nowhere to write, so each process compiles its own.
+        compiled._cache = _KernelCache(function)
+    typed: Function = compiled
+    return typed
+
+
+def kernel_files() -> list[Path]:
+    """The core's files that hold kernels. Whatever a kernel uses must be defined in one."""
+    files = sorted(Path(__file__).parent.rglob("*.py"))
+    return [file for file in files if b"@kernel" in file.read_bytes()]
+
+
+@cache
+def _fingerprint() -> str:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in kernel_files())).hexdigest()
+
+
+class _KernelCache(caching.FunctionCache):
+    """numba checks a cached kernel against its own file only, though it holds its callees too."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp(), _fingerprint()
+        self._cache_file = caching.IndexDataCacheFile(
+            self.cache_path, self._impl.filename_base, stamp
+        )
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # A full disk costs only the next start its time.
+            super().save_overload(signature, compiled)
 
 
 class _CompilationNotice(event.Listener):

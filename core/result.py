@@ -7,6 +7,7 @@ from importlib.metadata import entry_points
 from typing import Any
 
 from traitscope.data.dataset import Dataset
+from traitscope.notes import as_notes
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -39,7 +40,7 @@ class Result:
             "tips": self.data.tree.n_tips,
             "trait": self.data.trait,
             **{name: json_value(value) for name, value in self.scalars().items()},
-            "notes": [*self.data.notes, *self.notes],
+            "notes": [note.full for note in as_notes((*self.data.notes, *self.notes))],
         }
 
     def plot(self, kind: str | None = None, **options: Any) -> Any:

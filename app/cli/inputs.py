@@ -8,7 +8,7 @@ import traitscope as ts
 from traitscope.errors import InputError
 
 if TYPE_CHECKING:
-    from traitscope.data.tree_reader import TreeFile
+    from traitscope.readers.trees.tree_file import TreeFile
 
 
 def load_data(arguments: Namespace) -> "ts.Dataset":
@@ -33,7 +33,7 @@ def files(arguments: Namespace) -> tuple["TreeFile", Path]:
 
 def tree_file(argument: str) -> Any:
     """The trees at a path, or in Newick text given in its place."""
-    from traitscope.data.sources import as_trees
+    from traitscope.readers.sources import as_trees
 
     return as_trees(argument)
 

@@ -66,7 +66,7 @@ def show(arguments: Namespace, result: "Result", *tables: str, **parts: "Result"
 
 def print_notes(*notes: str, rest: str) -> None:
     """Print notes, cutting the long lists of names; `rest` is where those can be read whole."""
-    from traitscope.data.wording import shorten
+    from traitscope.wording import shorten
 
     for note in notes:
         short = shorten(note, 1000)

@@ -8,6 +8,7 @@ from traitscope.app.cli.inputs import tree_file, tree_index
 from traitscope.app.cli.options import NUMBER, WHOLE, number_or
 from traitscope.app.cli.output import check_destination, save
 from traitscope.errors import InputError
+from traitscope.notes import Note
 
 _MODELS = "bm, bounded, ou, or a rate scenario: drifting, shuffled, shifts, constant"
 _PROCESS = {
@@ -47,15 +48,15 @@ def run(arguments: Namespace) -> None:
 
     check_destination(arguments)
     process = _given(arguments, "root", "seed", *map(_keyword, _PROCESS))
-    notes: list[str] = []
+    notes: list[Note] = []
     data = ts.simulate(_tree(arguments, notes), arguments.model, **process)
     data = replace(data, notes=(*notes, *data.notes))
     save(arguments, simulation_files(data, arguments.steps))
     print(data)
 
 
-def _tree(arguments: Namespace, notes: list[str]) -> "ts.Tree":
-    from traitscope.data.loading import load_tree
+def _tree(arguments: Namespace, notes: list[Note]) -> "ts.Tree":
+    from traitscope.readers.loading import load_tree
 
     shape = _given(arguments, "tips", "height", "shape")
     if arguments.tree is None:

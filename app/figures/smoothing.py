@@ -23,7 +23,7 @@ from traitscope.data.dataset import Dataset
 from traitscope.inference.clades import CladeRate
 from traitscope.inference.cross_validation import CrossValidation
 from traitscope.inference.path import LambdaPath
-from traitscope.multirate.words import format_number
+from traitscope.wording import format_number
 
 # Axes run over log₁₀ λ. These are the ends as log₁₀(λ/H), and the place that stands for ∞.
 _LOWEST, _HIGHEST, _INFINITE = -4.0, 3.0, 3.8

@@ -12,7 +12,7 @@ from traitscope.bounded.density import transition_density
 from traitscope.data.dataset import Dataset
 from traitscope.inference.bootstrap import describe_p
 from traitscope.multirate.result import MultirateFit
-from traitscope.multirate.words import format_number
+from traitscope.wording import format_number
 
 _TONES = {True: "finding", False: "verdict"}
 _TRUTHS = {

@@ -12,9 +12,9 @@ from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.sources import EXAMPLE_SOURCES, Source
 from traitscope.bounded.likelihood import Likelihood
 from traitscope.bounded.settings import read_bounds, read_grid
-from traitscope.data.wording import quote
 from traitscope.errors import InputError
 from traitscope.multirate.choice import check_lambda
+from traitscope.wording import quote
 
 _SETTINGS = ("lam", "ties", "se", "lower", "upper", "grid")
 _WORDS = {"none": None, "true": True, "false": False}

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from traitscope.data.dataset import Dataset
-from traitscope.data.examples import EXAMPLES, example
 from traitscope.errors import InputError
+from traitscope.examples import EXAMPLES, example
 from traitscope.inference.many import analyse_many
 from traitscope.inference.many_result import ManyFits
 

@@ -9,12 +9,12 @@ import param
 from traitscope.app.models.live import Live
 from traitscope.app.models.sources import Source
 from traitscope.data.dataset import Dataset
-from traitscope.data.loading import load, load_tree, trait_columns
-from traitscope.data.standard_errors import REPLICATES
-from traitscope.data.table_reader import read_table
-from traitscope.data.tree_reader import read_trees
 from traitscope.errors import InputError
 from traitscope.inference.many import analyse_many
+from traitscope.readers.loading import load, load_tree, trait_columns
+from traitscope.readers.tables.standard_errors import REPLICATES
+from traitscope.readers.tables.table_file import read_table
+from traitscope.readers.trees.tree_file import read_trees
 
 TRANSFORMS = ("none", "log", "logit")
 

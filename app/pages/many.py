@@ -14,9 +14,9 @@ from traitscope.app.views.download import download_button
 from traitscope.app.views.jobs import JobView
 from traitscope.app.views.layout import CONTROL, line, scrolling, stack, switch
 from traitscope.app.views.text import Text
-from traitscope.data.wording import count, shorten
 from traitscope.export.tables import csv_bytes
 from traitscope.inference.many_result import ManyFits
+from traitscope.wording import count, shorten
 
 _SIZE = {"height": 300, "sizing_mode": "stretch_width"}
 _TABLES = {

@@ -27,7 +27,8 @@ from traitscope.app.views.verdicts import rate_verdict
 from traitscope.inference.cross_validation import cross_validate
 from traitscope.inference.path import LambdaPath
 from traitscope.multirate.result import MultirateFit
-from traitscope.multirate.words import describe_lambda, format_number
+from traitscope.multirate.words import describe_lambda
+from traitscope.wording import format_number
 
 _SIZE = {"height": 235, "sizing_mode": "stretch_width"}
 _SIDE_BY_SIDE = (0.03, 0.3, 3.0)  # λ/H, to begin with

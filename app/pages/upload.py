@@ -14,9 +14,9 @@ from traitscope.app.pages.page import Page
 from traitscope.app.views.layout import CONTROL, button, line, scrolling, stack, switch
 from traitscope.app.views.text import Text
 from traitscope.data.dataset import Dataset
-from traitscope.data.limits import MAX_BYTES
-from traitscope.data.standard_errors import REPLICATES
-from traitscope.data.wording import shorten
+from traitscope.readers.limits import MAX_BYTES
+from traitscope.readers.tables.standard_errors import REPLICATES
+from traitscope.wording import shorten
 
 _DROP = {"height": 84, "border": "2px dashed", "textTransform": "none", "fontSize": 15}
 _NO_ERRORS, _FROM_REPLICATES = "(none)", "(from replicate rows)"

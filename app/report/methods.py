@@ -10,7 +10,7 @@ from traitscope.bounded.result import BoundedFit
 from traitscope.data.dataset import Dataset
 from traitscope.inference.path import PLAUSIBLE_DROP
 from traitscope.multirate.result import MultirateFit
-from traitscope.multirate.words import format_number
+from traitscope.wording import format_number
 
 _RULES = {
     "none": "no {side} bound",
@@ -18,7 +18,6 @@ _RULES = {
     "extreme": "the {side} bound at the observed extreme ({value:.6g})",
     "fit": "the {side} bound fitted ({value:.6g})",
 }
-_CHANGES = ("Dropped", "Left out", "Averaged", "Merged", "Ignored")
 _REFERENCES = (
     "Boucher, F. C. & Démery, V. (2016). Inferring bounded evolution in phenotypic characters "
     "from phylogenetic comparative data. Systematic Biology 65:651.",
@@ -61,10 +60,8 @@ def _data(data: Dataset, settings: Settings) -> list[str]:
 
 def _preparation(data: Dataset) -> list[str]:
     """The changes to the data, without their lists of names."""
-    heads = [note.partition(": ")[0].rstrip(".") for note in data.notes]
-    changes = [head.removesuffix(", above") for head in heads if head.startswith(_CHANGES)]
-    done = "; ".join(change[0].lower() + change[1:] for change in changes)
-    return [f"In preparing the data we {done}."] if changes else []
+    changes = "; ".join(note.method for note in data.notes if note.method)
+    return [f"In preparing the data we {changes}."] if changes else []
 
 
 def _rates(fit: MultirateFit, plausible: tuple[float, float], folds: int) -> list[str]:

@@ -11,7 +11,7 @@ import numpy as np
 
 import traitscope as ts
 from traitscope.app.report.files import Picture
-from traitscope.data.wording import shorten
+from traitscope.wording import shorten
 
 # Each section's title, and a heading for each result in it. "clade" stands for every clade.
 _SECTIONS = {

@@ -10,8 +10,8 @@ from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.sources import EXAMPLE_SOURCES, Source
 from traitscope.app.views.layout import CONTROL, line, stack
 from traitscope.app.views.text import Text
-from traitscope.data.wording import count
 from traitscope.errors import InputError
+from traitscope.wording import count
 
 
 class DataControl(pn.viewable.Viewer):

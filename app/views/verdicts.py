@@ -10,9 +10,8 @@ from traitscope.app.views.jobs import JobView
 from traitscope.app.views.layout import stack
 from traitscope.app.views.text import Text
 from traitscope.bounded.result import BoundedFit
-from traitscope.data.wording import count
 from traitscope.multirate.result import MultirateFit
-from traitscope.multirate.words import format_number
+from traitscope.wording import count, format_number
 
 
 def rate_verdict(analysis: Analysis) -> JobView:

@@ -10,7 +10,7 @@ from traitscope.bounded.interpolation import resample
 from traitscope.bounded.likelihood import Likelihood, Parameters
 from traitscope.bounded.pruning import Model, prune_upward, smooth_downward
 from traitscope.bounded.windows import Interval, cell_centres
-from traitscope.gaussian.sample import UNOBSERVED, Parents
+from traitscope.engine.sample import UNOBSERVED, Parents
 from traitscope.jit import kernel
 
 _SUMMARY_POINTS = 200

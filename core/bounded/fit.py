@@ -9,8 +9,8 @@ from traitscope.bounded.search import LOG_RATE_LIMITS, Optimum
 from traitscope.bounded.settings import MIN_GRID, Bound, BoundSetting, read_bounds, read_grid
 from traitscope.bounded.starts import find_summits
 from traitscope.data.dataset import Dataset
+from traitscope.engine.sample import ErrorRule
 from traitscope.gaussian.fit import NO_ROOM, ONLY_ERROR
-from traitscope.gaussian.sample import ErrorRule
 
 
 def fit_bounded(

@@ -8,7 +8,7 @@ import numpy as np
 from traitscope.arrays import Floats
 from traitscope.bounded.pruning import Model, prune_upward
 from traitscope.data.dataset import Dataset
-from traitscope.gaussian.sample import ErrorRule, root_notes, standardise, tip_errors
+from traitscope.engine.sample import ErrorRule, root_notes, standardise, tip_errors
 
 
 class Parameters(NamedTuple):

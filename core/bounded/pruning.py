@@ -9,7 +9,7 @@ from traitscope.arrays import Floats, Ints
 from traitscope.bounded.crossing import cross_branch
 from traitscope.bounded.sources import add_observation
 from traitscope.bounded.windows import Interval, cell_centres, place_windows
-from traitscope.gaussian.sample import Parents
+from traitscope.engine.sample import Parents
 from traitscope.jit import kernel
 
 Model = tuple[Ints, Floats, Floats, Floats, Interval]

@@ -10,7 +10,7 @@ import numpy as np
 from traitscope.arrays import Floats
 from traitscope.bounded.likelihood import Likelihood, Parameters
 from traitscope.bounded.newton import climb
-from traitscope.gaussian.search import record, searching, start_search, trial
+from traitscope.engine.search import record, searching, start_search, trial
 
 LOG_RATE_LIMITS = -25.0, 45.0
 """Of σ²H / var(x). Past either end the likelihood is flat, or has long since fallen."""

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from traitscope.bounded.likelihood import Likelihood
-from traitscope.data.wording import quote
 from traitscope.errors import InputError
+from traitscope.wording import quote
 
 BoundSetting = float | str | None
 Rule = Literal["none", "known", "extreme", "fit"]

@@ -8,7 +8,7 @@ import numpy as np
 from traitscope.bounded.likelihood import Likelihood, Parameters
 from traitscope.bounded.search import Optimum, maximise
 from traitscope.bounded.settings import MIN_GRID, Bound
-from traitscope.gaussian import likelihood as gaussian
+from traitscope.engine import constant_rate as gaussian
 from traitscope.gaussian.fit import require_finite
 
 # The range in which a search for the common standard error begins, in the trait's own SDs.

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from traitscope.arrays import Floats
-from traitscope.gaussian.sample import UNOBSERVED, Parents
+from traitscope.engine.sample import UNOBSERVED, Parents
 from traitscope.jit import kernel
 
 Interval = tuple[float, float]

@@ -7,6 +7,7 @@ import numpy as np
 
 from traitscope.arrays import Flags, Ints
 from traitscope.data.tree import Tree
+from traitscope.notes import Note
 
 
 @dataclass(frozen=True)
@@ -45,3 +46,12 @@ def prune(tree: Tree, keep: Flags) -> Pruned:
         anchor[node] = above, distance
     pruned = Tree(np.array(parent), np.array(length), tuple(compress(tree.tip_names, keep)))
     return Pruned(pruned, root, np.array(collapsed, dtype=np.int64))
+
+
+def describe_root_move(tree: Tree, pruned: Pruned) -> list[Note]:
+    """Say so if pruning `tree` left its root with one child."""
+    if not pruned.root:
+        return []
+    where = f"{tree.depth[pruned.root]:.6g} later, to the common ancestor of the tips"
+    text = f"The root moved {where} that are fitted ({pruned.tree.node_names[0]})."
+    return [Note("root-moved", text, method=f"moved the root {where} that were fitted")]

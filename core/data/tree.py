@@ -1,5 +1,6 @@
 """A rooted tree as arrays."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,11 +9,13 @@ import numpy as np
 
 from traitscope.arrays import Floats, Ints, frozen
 from traitscope.data.names import TipIndex, near_misses
-from traitscope.data.wording import quote
 from traitscope.errors import InputError
+from traitscope.wording import quote
 
 Clade = int | str | Iterable[str]
 """A node's number or name, or tips whose most recent common ancestor is meant."""
+
+_PADDING = 1e-7  # As a share of the tree's height.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +42,12 @@ class Tree:
     def __post_init__(self) -> None:
         object.__setattr__(self, "parent", frozen(self.parent, np.int64))
         object.__setattr__(self, "branch_length", frozen(self.branch_length))
+        _check_preorder(self.parent)
+        if self.branch_length.shape != self.parent.shape or len(self.tips) != self.n_tips:
+            raise InputError(
+                f"This Tree has {self.n_nodes:,} nodes and {len(self.tips):,} tips, but "
+                f"{self.branch_length.size:,} branch lengths and {self.n_tips:,} tip names."
+            )
 
     def __reduce__(self) -> tuple:
         return Tree, (self.parent, self.branch_length, self.tip_names)
@@ -117,6 +126,21 @@ class Tree:
         tips = dict(zip(self.tip_names, self.tips.tolist(), strict=True))
         return {name: node for node, name in enumerate(self.node_names)} | tips
 
+    @cached_property
+    def coincident_tips(self) -> tuple[Ints, ...]:
+        """Groups of tips at no distance from each other, as positions in `tips`.
+
+        A distance counts as none if it is no more than the padding that R users put in its place.
+        """
+        flush = np.flatnonzero(self.branch_length <= _PADDING * self.height)[1:]
+        anchor = np.arange(self.n_nodes)
+        for node in flush.tolist():
+            anchor[node] = anchor[self.parent[node]]
+        groups = defaultdict(list)
+        for node in flush[self.n_children[flush] == 0].tolist():
+            groups[anchor[node]].append(node)
+        return tuple(np.searchsorted(self.tips, g) for g in groups.values() if len(g) > 1)
+
     def find(self, clade: Clade) -> int:
         """The node with this number or name, or the most recent common ancestor of these tips."""
         if isinstance(clade, int | np.integer):
@@ -144,3 +168,22 @@ class Tree:
     def lineage(self, node: int) -> Ints:
         """The nodes from the root down to `node`."""
         return np.flatnonzero(self.clade_end[: node + 1] > node)
+
+
+def _check_preorder(parent: Ints) -> None:
+    """Every kernel relies on this order, and would give a wrong number in any other."""
+    above = parent.tolist() if parent.ndim == 1 else []
+    wrong = 0 if above[:1] != [-1] else None
+    for node in range(1, 0 if wrong == 0 else len(above)):
+        # In preorder, a node's parent is the node before it or one of that node's ancestors.
+        ancestor = node - 1
+        while ancestor > max(above[node], 0):
+            ancestor = above[ancestor]
+        if ancestor != above[node]:
+            wrong = node
+            break
+    if wrong is not None:
+        raise InputError(
+            f"A Tree's nodes must be in preorder, and node {wrong:,} is not: the root comes first, "
+            "with the parent −1, and each clade is one run of nodes. load() takes Newick text."
+        )

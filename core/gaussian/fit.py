@@ -3,10 +3,10 @@
 import math
 
 from traitscope.data.dataset import Dataset
+from traitscope.engine.constant_rate import TOLERANCE, maximise
+from traitscope.engine.sample import ErrorRule, TipErrors, root_notes, standardise, tip_errors
 from traitscope.errors import InputError
-from traitscope.gaussian.likelihood import TOLERANCE, maximise
 from traitscope.gaussian.result import GaussianFit, Model
-from traitscope.gaussian.sample import ErrorRule, TipErrors, root_notes, standardise, tip_errors
 
 # 2αH and rH. Stronger OU would underflow, and is white noise on all but the shortest branches.
 _GROWTH_LIMITS = {"bm": 0.0, "ou": 300.0, "eb": -50.0}

@@ -11,11 +11,11 @@ from traitscope.arrays import Flags, Floats, Ints, frozen
 from traitscope.checks import check_seed, whole_number
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Tree
+from traitscope.engine.sample import ErrorRule, tip_errors
+from traitscope.engine.ties import impose_ties, rounding_variance, tie_groups
 from traitscope.errors import InputError
 from traitscope.gaussian.fit import fit_gaussian
 from traitscope.gaussian.result import GaussianFit
-from traitscope.gaussian.sample import ErrorRule, tip_errors
-from traitscope.gaussian.ties import impose_ties, rounding_variance, tie_groups
 from traitscope.parallel import Progress, run_jobs
 from traitscope.result import Result
 from traitscope.simulation.process import descend

@@ -8,10 +8,10 @@ from traitscope.bounded.fit import fit_bounded
 from traitscope.bounded.likelihood import Likelihood
 from traitscope.bounded.settings import BoundSetting, read_bounds
 from traitscope.data.dataset import Dataset
+from traitscope.engine.sample import ErrorRule, tip_errors
 from traitscope.errors import InputError
 from traitscope.gaussian.fit import fit_gaussian
 from traitscope.gaussian.result import MODEL_NAMES
-from traitscope.gaussian.sample import ErrorRule, tip_errors
 from traitscope.inference.bootstrap import (
     LEVEL,
     BootstrapTest,

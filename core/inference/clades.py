@@ -11,8 +11,8 @@ import numpy as np
 from traitscope.arrays import Flags, Floats
 from traitscope.data.tree import Tree
 from traitscope.errors import InputError
-from traitscope.multirate.words import format_number
 from traitscope.result import Result
+from traitscope.wording import format_number
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -10,9 +10,9 @@ from traitscope.bounded.fit import fit_bounded
 from traitscope.bounded.result import BoundedFit
 from traitscope.bounded.settings import BoundSetting
 from traitscope.data.dataset import Dataset
+from traitscope.engine.sample import ErrorRule
 from traitscope.gaussian.fit import fit_bm, fit_eb, fit_ou
 from traitscope.gaussian.result import MODEL_NAMES, GaussianFit
-from traitscope.gaussian.sample import ErrorRule
 from traitscope.inference.bootstrap import check_settings, describe_p
 from traitscope.inference.bounds_test import BoundsTest, Null, bounds_test
 from traitscope.parallel import Progress

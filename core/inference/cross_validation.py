@@ -11,15 +11,16 @@ import numpy as np
 from traitscope.arrays import Floats, Ints, frozen
 from traitscope.checks import check_seed, whole_number
 from traitscope.data.dataset import Dataset
-from traitscope.gaussian.pruning import LOG_2PI
-from traitscope.gaussian.sample import UNOBSERVED, ErrorRule, Sample, Units, tips_at_root
+from traitscope.engine.pruning import LOG_2PI
+from traitscope.engine.sample import UNOBSERVED, ErrorRule, Sample, Units, tips_at_root
 from traitscope.multirate.choice import lambda_at
 from traitscope.multirate.information import variances_along
 from traitscope.multirate.objective import LIMIT, noise_at
 from traitscope.multirate.problem import RateProblem, TieRule, drift_at, rate_problem
-from traitscope.multirate.words import describe_lambda, format_number
+from traitscope.multirate.words import describe_lambda
 from traitscope.parallel import Progress, run_jobs
 from traitscope.result import Result
+from traitscope.wording import format_number
 
 if TYPE_CHECKING:
     import pandas as pd

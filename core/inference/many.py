@@ -10,12 +10,6 @@ import numpy as np
 
 from traitscope.bounded.settings import read_grid
 from traitscope.checks import whole_number
-from traitscope.data.loading import trait_columns
-from traitscope.data.sources import as_table, as_trees
-from traitscope.data.standard_errors import REPLICATES
-from traitscope.data.table_reader import Table
-from traitscope.data.tree_reader import TreeFile
-from traitscope.data.wording import count
 from traitscope.errors import InputError
 from traitscope.inference.bootstrap import check_settings
 from traitscope.inference.many_jobs import Job, Outcome, Plan, run_plan
@@ -23,6 +17,12 @@ from traitscope.inference.many_result import ManyFits
 from traitscope.multirate.choice import Lambda, check_lambda
 from traitscope.multirate.problem import TieRule, check_ties
 from traitscope.parallel import Progress
+from traitscope.readers.loading import trait_columns
+from traitscope.readers.sources import as_table, as_trees
+from traitscope.readers.tables.standard_errors import REPLICATES
+from traitscope.readers.tables.table_file import Table
+from traitscope.readers.trees.tree_file import TreeFile
+from traitscope.wording import count
 
 MODELS = ("multirate", "bounded")
 _Numbered = tuple[int, str, Any]

@@ -11,8 +11,6 @@ import numpy as np
 from traitscope.arrays import Floats
 from traitscope.bounded.fit import fit_bounded
 from traitscope.data.dataset import Dataset
-from traitscope.data.loading import load
-from traitscope.data.table_reader import Table
 from traitscope.errors import InputError
 from traitscope.inference.bootstrap import BootstrapTest
 from traitscope.inference.bounds_test import bounds_test
@@ -21,6 +19,8 @@ from traitscope.multirate.choice import Lambda
 from traitscope.multirate.fit import fit_multirate
 from traitscope.multirate.problem import TieRule
 from traitscope.parallel import INLINE, Progress, part_of, run_jobs
+from traitscope.readers.loading import load
+from traitscope.readers.tables.table_file import Table
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from traitscope.data.wording import count
 from traitscope.result import Result
+from traitscope.wording import count
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,13 +9,14 @@ import numpy as np
 from traitscope.arrays import Flags, Floats, frozen
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Clade
-from traitscope.gaussian.sample import ErrorRule
+from traitscope.engine.sample import ErrorRule
 from traitscope.inference.clades import in_clade, mean_weights
 from traitscope.multirate.choice import choice_notes, choose_drift, lambda_at
 from traitscope.multirate.problem import RUNGS, TieRule, drift_at, rate_problem
-from traitscope.multirate.words import describe_lambda, format_number
+from traitscope.multirate.words import describe_lambda
 from traitscope.parallel import INLINE, Progress, run_jobs
 from traitscope.result import Result, json_value
+from traitscope.wording import format_number
 
 if TYPE_CHECKING:
     import pandas as pd

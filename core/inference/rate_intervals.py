@@ -9,7 +9,7 @@ import numpy as np
 from traitscope.arrays import Flags, Floats, frozen
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Clade
-from traitscope.gaussian.sample import ErrorRule
+from traitscope.engine.sample import ErrorRule
 from traitscope.inference.clades import (
     CladeRate,
     contrast_weights,
@@ -25,8 +25,8 @@ from traitscope.multirate.objective import LIMIT, noise_coordinate
 from traitscope.multirate.problem import RUNGS, RateProblem, TieRule, drift_at, rate_problem
 from traitscope.multirate.result import Z_95, MultirateFit
 from traitscope.multirate.tables import branch_table, node_table, tip_table
-from traitscope.multirate.words import format_number
 from traitscope.result import Result
+from traitscope.wording import format_number
 
 if TYPE_CHECKING:
     import pandas as pd

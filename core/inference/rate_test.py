@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from traitscope.data.dataset import Dataset
-from traitscope.gaussian.sample import ErrorRule, tip_errors
+from traitscope.engine.sample import ErrorRule, tip_errors
 from traitscope.inference.bootstrap import (
     LEVEL,
     BootstrapTest,
@@ -20,8 +20,8 @@ from traitscope.inference.bootstrap import (
 )
 from traitscope.multirate.choice import choose_drift
 from traitscope.multirate.problem import TieRule, check_ties, new_problem, rate_problem
-from traitscope.multirate.words import format_number
 from traitscope.parallel import Progress
+from traitscope.wording import format_number
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from traitscope.checks import whole_number
-from traitscope.data.examples import example
+from traitscope.examples import example
 from traitscope.gaussian.fit import fit_bm
 from traitscope.multirate.fit import fit_multirate
 from traitscope.parallel import Progress, run_jobs

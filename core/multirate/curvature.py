@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from traitscope.arrays import Floats
-from traitscope.gaussian.sample import Parents
+from traitscope.engine.sample import Parents
 from traitscope.jit import kernel
 from traitscope.multirate.objective import LEAST_PRECISION
 

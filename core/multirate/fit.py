@@ -6,8 +6,8 @@ import numpy as np
 
 from traitscope.arrays import Floats, frozen
 from traitscope.data.dataset import Dataset
-from traitscope.gaussian.pruning import LOG_2PI
-from traitscope.gaussian.sample import ErrorRule
+from traitscope.engine.pruning import LOG_2PI
+from traitscope.engine.sample import ErrorRule
 from traitscope.multirate.choice import Lambda, choice_notes, resolve_lambda
 from traitscope.multirate.objective import LIMIT, noise_at
 from traitscope.multirate.problem import RateProblem, TieRule, rate_problem

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from traitscope.arrays import Floats
-from traitscope.gaussian.likelihood import noise_floor
-from traitscope.gaussian.pruning import LOG_2PI, prune_upward, smooth_downward
-from traitscope.gaussian.sample import Sample
+from traitscope.engine.pruning import LOG_2PI, prune_upward, smooth_downward
+from traitscope.engine.sample import Sample, noise_floor
 from traitscope.jit import kernel
 
 LIMIT = 10.0

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from traitscope.arrays import Floats
-from traitscope.gaussian.sample import Sample
+from traitscope.engine.sample import Sample
 from traitscope.jit import kernel
 from traitscope.multirate.curvature import Factors, factorise, new_factors, solve
 from traitscope.multirate.objective import LIMIT, Workspace, evaluate, new_workspace, noise_at

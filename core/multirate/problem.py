@@ -12,21 +12,22 @@ import numpy as np
 
 from traitscope.arrays import Floats
 from traitscope.data.dataset import Dataset
-from traitscope.errors import InputError
-from traitscope.gaussian.fit import require_finite
-from traitscope.gaussian.likelihood import TOLERANCE, maximise, noise_floor
-from traitscope.gaussian.sample import (
+from traitscope.engine.constant_rate import TOLERANCE, maximise
+from traitscope.engine.sample import (
     UNOBSERVED,
     ErrorRule,
     Sample,
     TipErrors,
     Units,
+    noise_floor,
     root_notes,
     standardise,
     tip_errors,
     tips_at_root,
 )
-from traitscope.gaussian.ties import rounding_variance
+from traitscope.engine.ties import rounding_variance
+from traitscope.errors import InputError
+from traitscope.gaussian.fit import require_finite
 from traitscope.multirate.information import Posterior, eliminate
 from traitscope.multirate.objective import (
     LIMIT,

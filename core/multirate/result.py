@@ -8,8 +8,9 @@ import numpy as np
 
 from traitscope.arrays import Floats
 from traitscope.multirate.tables import branch_table, node_table, tip_table
-from traitscope.multirate.words import describe_lambda, format_number
+from traitscope.multirate.words import describe_lambda
 from traitscope.result import Result
+from traitscope.wording import format_number
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,14 +1,8 @@
-"""λ and rates in words."""
+"""λ in words."""
 
 import math
 
-
-def format_number(value: float, digits: int = 3) -> str:
-    """A few significant digits, without an exponent between 0.0001 and a million."""
-    if math.isinf(value):
-        return "∞"
-    rounded = float(f"{value:.{digits}g}")
-    return f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e6 else f"{rounded:g}"
+from traitscope.wording import format_number
 
 
 def describe_lambda(lam: float, height: float) -> str:

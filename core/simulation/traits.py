@@ -10,8 +10,8 @@ from traitscope.checks import finite, positive
 from traitscope.data.dataset import Dataset
 from traitscope.data.pruning import prune
 from traitscope.data.tree import Tree
-from traitscope.data.wording import listed
 from traitscope.errors import InputError
+from traitscope.notes import Note, change
 from traitscope.simulation.draws import Stream, generator
 from traitscope.simulation.process import Process, descend, fold
 from traitscope.simulation.rates import drifting_log_rates, shifting_log_rates
@@ -76,7 +76,7 @@ def simulate(
     seed
         With one tree and one seed, all models use the same random draws.
     """
-    changes: list[str] = []
+    changes: list[Note] = []
     tree, notes = _distinct_tips(tree if isinstance(tree, Tree) else _read(tree, changes))
     given = {"lower": lower, "upper": upper, "alpha": alpha, "optimum": optimum}
     own = _own_settings(model, tree.height, given | {"lam": lam, "shift_rate": shift_rate})
@@ -100,13 +100,13 @@ def simulate(
     return Dataset(tree, values, notes=(*changes, *notes), truth=truth)
 
 
-def _read(source: Any, notes: list[str]) -> Tree:
-    from traitscope.data.loading import load_tree  # The readers are slow to import.
+def _read(source: Any, notes: list[Note]) -> Tree:
+    from traitscope.readers.loading import load_tree  # The readers are slow to import.
 
     return load_tree(source, notes=notes)
 
 
-def _distinct_tips(tree: Tree) -> tuple[Tree, tuple[str, ...]]:
+def _distinct_tips(tree: Tree) -> tuple[Tree, tuple[Note, ...]]:
     """Tips at distance zero from each other would share one value: keep the first of them."""
     flush = np.flatnonzero(tree.branch_length[tree.tips] == 0)
     _, first = np.unique(tree.parent[tree.tips[flush]], return_index=True)
@@ -116,7 +116,7 @@ def _distinct_tips(tree: Tree) -> tuple[Tree, tuple[str, ...]]:
     names = [tree.tip_names[tip] for tip in copies]
     keep = ~np.isin(np.arange(tree.n_tips), copies)
     return prune(tree, keep).tree, tuple(
-        listed("Left out tips at distance zero from another", names)
+        change("coincident-tips", "Left out tips at distance zero from another", names)
     )
 
 

@@ -2,8 +2,8 @@ import pandas as pd
 from sample_files import AWKWARD_TREE, AWKWARD_VALUES, csv_rows
 
 import traitscope as ts
-from traitscope.data.table_reader import read_table
 from traitscope.export.tables import csv_bytes, data_table
+from traitscope.readers.tables.table_file import read_table
 
 
 def test_no_text_can_run_as_a_formula_and_numbers_stay_numbers():

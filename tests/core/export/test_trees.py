@@ -7,9 +7,9 @@ import toyplot.svg
 from sample_files import AWKWARD_NAMES, AWKWARD_TREE, AWKWARD_VALUES
 
 import traitscope as ts
-from traitscope.data.loading import load_tree
 from traitscope.export.newick import newick
 from traitscope.export.nexus import annotated_nexus
+from traitscope.readers.loading import load_tree
 
 
 @pytest.fixture(scope="module")

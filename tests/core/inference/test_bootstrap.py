@@ -5,7 +5,7 @@ import pytest
 from gaussian_reference import model_covariance, rounded, uneven_data
 
 import traitscope as ts
-from traitscope.gaussian.ties import rounding_variance, tie_groups
+from traitscope.engine.ties import rounding_variance, tie_groups
 from traitscope.inference.bootstrap import describe_p, fit_null, p_value
 
 

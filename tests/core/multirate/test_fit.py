@@ -29,7 +29,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 
 import traitscope as ts
-from traitscope.gaussian.ties import rounding_variance
+from traitscope.engine.ties import rounding_variance
 from traitscope.multirate import problem
 
 

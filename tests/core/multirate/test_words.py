@@ -2,7 +2,8 @@ import math
 
 import pytest
 
-from traitscope.multirate.words import describe_lambda, format_number
+from traitscope.multirate.words import describe_lambda
+from traitscope.wording import format_number
 
 
 @pytest.mark.parametrize(

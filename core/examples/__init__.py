@@ -1,0 +1,87 @@
+"""The five published data sets that come with the package."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from traitscope.data.dataset import Dataset
+from traitscope.errors import InputError
+from traitscope.readers.loading import load
+
+_FOLDER = Path(__file__).parent
+
+
+@dataclass(frozen=True)
+class Example:
+    """A published data set. The first trait is the usual one.
+
+    `log` says that it needs logging, and `logged` that its file holds logarithms.
+    """
+
+    title: str
+    traits: tuple[str, ...]
+    credit: str
+    log: bool = False
+    logged: bool = False
+    time_unit: str = "Myr"
+
+
+EXAMPLES = {
+    "anoles": Example(
+        "Greater Antillean anoles",
+        ("SVL", "HL", "HLL", "FLL", "LAM", "TL"),
+        "Mahler, Revell, Glor & Losos 2010, Evolution 64:2731; as distributed in phytools",
+        logged=True,
+        time_unit="",  # The tree is scaled to a height of 6.
+    ),
+    "mammals": Example(
+        "Carnivores and ungulates",
+        ("body_mass",),
+        "Garland, Harvey & Ives 1992, Systematic Biology 41:18; as distributed in phytools",
+        log=True,
+    ),
+    "liolaemids": Example(
+        "Liolaemid lizards",
+        ("temperature",),
+        "Esquerré et al. 2019; as distributed in phytools",
+    ),
+    "turtles": Example(
+        "Turtles",
+        ("log_size",),
+        "Jaffe, Slater & Alfaro 2011, Biology Letters 7:558; as distributed in geiger",
+        logged=True,
+    ),
+    "primates": Example(
+        "Primates",
+        ("log_size",),
+        "Redding, DeWolff & Mooers 2010, Conservation Biology 24:1052; tree by Vos & Mooers 2006; "
+        "as distributed in geiger",
+        logged=True,
+    ),
+}
+
+
+def example(name: str, trait: str | None = None) -> Dataset:
+    """A published data set, ready to fit.
+
+    Parameters
+    ----------
+    name
+        "anoles", "mammals", "liolaemids", "turtles" or "primates".
+    trait
+        One of the set's traits; by default its usual one. Only the anoles have several.
+    """
+    if not isinstance(name, str) or name not in EXAMPLES:
+        raise InputError(f'There is no example "{name}". Choose from {", ".join(EXAMPLES)}.')
+    traits = EXAMPLES[name].traits
+    if trait is not None and trait not in traits:
+        raise InputError(f'The {name} have no trait "{trait}". Choose from {", ".join(traits)}.')
+    return _load(name, trait or traits[0])
+
+
+@cache
+def _load(name: str, trait: str) -> Dataset:
+    source = EXAMPLES[name]
+    data = load(_FOLDER / f"{name}.nwk", _FOLDER / f"{name}.csv", trait, source.log)
+    scale = "log" if source.logged else data.scale
+    return replace(data, scale=scale, credit=source.credit, time_unit=source.time_unit)
