@@ -45,6 +45,8 @@ class Dashboard(pn.viewable.Viewer):
     ----------
     data
         The data to open with. By default, the anoles.
+    se
+        The rule for errors at the tips to start with, as for the fits.
 
     Attributes
     ----------
@@ -55,7 +57,7 @@ class Dashboard(pn.viewable.Viewer):
     page = param.Selector(objects=list(_TITLES), doc="The page on show.")
     theme = param.Selector(objects=["default", "dark"])
 
-    def __init__(self, data: Dataset | None = None, **params: Any) -> None:
+    def __init__(self, data: Dataset | None = None, se: str | None = "auto", **params: Any) -> None:
         if not isinstance(data, Dataset | None):
             raise InputError("Give the dashboard data from `load`, `example` or `simulate`.")
         super().__init__(**params)
@@ -64,6 +66,7 @@ class Dashboard(pn.viewable.Viewer):
         self._served = pn.state.curdoc is not None and pn.state.curdoc.session_context is not None
         # A notebook's cell makes the first picture itself; a server must not keep others waiting.
         self.analysis = Analysis(_source_of(data), background=self._served)
+        self.analysis.se = se
         self.multirate, self.bounded = self.analysis.multirate, self.analysis.bounded
         self._learning = LearnSettings()
         self._pages: dict[str, Any] = {}

@@ -18,6 +18,7 @@ def serve(
     address: str = "127.0.0.1",
     show: bool = True,
     allow_origins: Iterable[str] = (),
+    se: str | None = "auto",
     **panel_options: Any,
 ) -> None:
     """Run until interrupted. Each visitor gets a dashboard of their own.
@@ -38,7 +39,7 @@ def serve(
     hosts = ["localhost", "127.0.0.1", *([address] if address not in _EVERY_INTERFACE else [])]
     try:
         pn.serve(
-            lambda: Dashboard(data).__panel__(),
+            lambda: Dashboard(data, se=se).__panel__(),
             port=port,
             address=address,
             websocket_origin=[*(f"{host}:{port}" for host in hosts), *allow_origins],

@@ -2,53 +2,22 @@
 
     python benchmarks/bounds_study.py [PART ...] [--share 0.1]
 
-Prints the tables of docs/bounds.md. Every run has its own seed, whatever the number of cores.
+Prints the tables of docs/calibration.md on bounds. Every run has its own seed.
 """
 
-import argparse
 import math
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
-from zlib import crc32
 
 import numpy as np
+from studies import Study, bounded, finds_bounds, main
+from timing import header, row
 
 import traitscope as ts
 from traitscope.examples import EXAMPLES
-from traitscope.inference.bootstrap import rejects
-from traitscope.inference.bounds_test import BoundsGain, Null, unbounded_null
-from traitscope.parallel import INLINE, run_jobs
+from traitscope.parallel import INLINE
 
 ROUNDING, NOISE = 0.6, 0.2  # in standard deviations of a tip under BM
 CHI_SQUARED = {1: 3.841, 2: 5.991}  # at 5%, by degrees of freedom
-
-
-def shares(run: Callable, settings: tuple, runs: int) -> list[str]:
-    """How often each of a run's outcomes is true. Seeds follow from the run and its settings."""
-    seeds = [crc32(repr((run.__name__, settings, index)).encode()) for index in range(runs)]
-    outcomes = run_jobs(partial(run, *settings), seeds)
-    return [f"{share:.1%}" for share in np.mean(outcomes, axis=0)]
-
-
-def show(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def heading(*names: str) -> None:
-    print()
-    show(*names)
-    print("|" + "---|" * len(names))
-
-
-def bounded(tree: ts.Tree, h_over_tau: float, seed: int) -> ts.Dataset:
-    rate = h_over_tau / tree.height
-    return ts.simulate(tree, "bounded", sigma2=rate, lower=0, upper=1, root="random", seed=seed)
-
-
-def finds_bounds(data: ts.Dataset, null: Null, seed: int) -> bool:
-    """The verdict of `bounds_test` at its defaults, stopping once it can no longer change."""
-    return rejects(BoundsGain(null), unbounded_null(data, null), seed=seed)
 
 
 def unbounded_run(tips: int, values: str, seed: int) -> list[bool]:
@@ -60,41 +29,47 @@ def unbounded_run(tips: int, values: str, seed: int) -> list[bool]:
     if values == "rounded":
         data = replace(data, values=np.round(data.values / ROUNDING))
     plain = ts.fit_ou(data) if null == "ou" else ts.fit_bm(data)
-    gain = ts.fit_bounded(data).log_likelihood - plain.log_likelihood
-    extra = 4 - plain.k
-    return [finds_bounds(data, null, seed), gain > extra, 2 * gain > CHI_SQUARED[extra]]
+    fit = ts.fit_bounded(data)
+    gain, extra = fit.log_likelihood - plain.log_likelihood, fit.k - plain.k
+    return [finds_bounds(data, seed, null=null), gain > extra, 2 * gain > CHI_SQUARED[extra]]
 
 
-def false_positives(runs: Callable[[int], int]) -> None:
-    heading("Tips", "Values", "Runs", "`bounds_test`", "AIC", "χ²")
+def false_positives(study: Study) -> None:
+    header("Tips", "Values", "Runs", "`bounds_test`", "AIC", "χ²")
     cells = [(tips, values) for tips in (50, 200) for values in ("exact", "rounded", "noisy")]
     for cell in [*cells, (50, "OU")]:
-        show(*cell, runs(1000), *shares(unbounded_run, cell, runs(1000)))
+        row(*cell, study.runs(1000), *study.shares(unbounded_run, cell, 1000))
 
 
-def bounded_run(h_over_tau: float, null: Null, seed: int) -> list[bool]:
-    return [finds_bounds(bounded(ts.example("mammals").tree, h_over_tau, seed), null, seed)]
+def bounded_run(h_over_tau: float, null: str, seed: int) -> list[bool]:
+    return [finds_bounds(bounded(ts.example("mammals").tree, h_over_tau, seed), seed, null=null)]
 
 
-def power(runs: Callable[[int], int]) -> None:
-    heading("H/τ", "Runs", "Against BM", "Runs", "Against OU")
+def power(study: Study) -> None:
+    header("H/τ", "Runs", "Against BM", "Runs", "Against OU")
     for level in (0.01, 0.05, 0.1, 0.2, 0.5, 2, 10):
-        bm, ou = runs(500 if level == 0.5 else 100), runs(50)
-        against_bm = shares(bounded_run, (level, "bm"), bm)
-        show(level, bm, *against_bm, ou, *shares(bounded_run, (level, "ou"), ou))
+        bm, ou = 500 if level == 0.5 else 100, 50
+        against_bm = study.shares(bounded_run, (level, "bm"), bm)
+        row(
+            level,
+            study.runs(bm),
+            *against_bm,
+            study.runs(ou),
+            *study.shares(bounded_run, (level, "ou"), ou),
+        )
 
 
 def spoiled_run(values: str, seed: int) -> list[bool]:
     data = bounded(ts.example("mammals").tree, 0.5, seed)
     noise = np.random.default_rng(seed).normal(0, 0.05, data.tree.n_tips)
     spoiled = data.values + noise if values == "noisy" else np.round(data.values, 1)
-    return [finds_bounds(replace(data, values=spoiled), "bm", seed)]
+    return [finds_bounds(replace(data, values=spoiled), seed)]
 
 
-def spoiled_power(runs: Callable[[int], int]) -> None:
-    heading("Values", "Runs", "Against BM")
+def spoiled_power(study: Study) -> None:
+    header("Values", "Runs", "Against BM")
     for values in ("rounded", "noisy"):
-        show(values, runs(100), *shares(spoiled_run, (values,), runs(100)))
+        row(values, study.runs(100), *study.shares(spoiled_run, (values,), 100))
 
 
 def interval_run(tips: int, h_over_tau: float, seed: int) -> list[bool]:
@@ -111,14 +86,14 @@ def rate_interval_run(tips: int, h_over_tau: float, rule: str, seed: int) -> lis
     return [rate.low <= h_over_tau <= rate.high]
 
 
-def coverage(runs: Callable[[int], int]) -> None:
-    heading("Tips", "H/τ", "Runs", "σ², bounds at the extremes", "σ², bounds known")
+def coverage(study: Study) -> None:
+    header("Tips", "H/τ", "Runs", "σ², bounds at the extremes", "σ², bounds known")
     for cell in ((tips, level) for tips in (50, 150) for level in (0.01, 0.1, 0.5, 2)):
-        rules = (shares(rate_interval_run, (*cell, r), runs(500)) for r in ("extreme", "known"))
-        show(*cell, runs(500), *(share for (share,) in rules))
-    heading("Tips", "H/τ", "Runs", "Root", "Lower bound", "Upper bound")
+        rules = (study.shares(rate_interval_run, (*cell, r), 500) for r in ("extreme", "known"))
+        row(*cell, study.runs(500), *(share for (share,) in rules))
+    header("Tips", "H/τ", "Runs", "Root", "Lower bound", "Upper bound")
     for cell in ((50, 0.1), (50, 0.5), (50, 2)):
-        show(*cell, runs(500), *shares(interval_run, cell, runs(500))[1:])
+        row(*cell, study.runs(500), *study.shares(interval_run, cell, 500)[1:])
 
 
 def reordered(data: ts.Dataset) -> ts.Dataset:
@@ -133,6 +108,7 @@ def reordered(data: ts.Dataset) -> ts.Dataset:
 
 def invariance_run(change: str, seed: int) -> list[bool]:
     data = bounded(ts.simulate_tree(30, seed=seed), 0.5, seed)
+    data = replace(data, values=data.values - 0.5)  # Whether it could be a proportion has units.
     scale, time = 1000.0 if change == "trait × 1,000" else 1.0, 1e-3 if "time" in change else 1.0
     tree = replace(data.tree, branch_length=time * data.tree.branch_length)
     other = replace(data, tree=tree, values=scale * data.values)
@@ -143,27 +119,27 @@ def invariance_run(change: str, seed: int) -> list[bool]:
     return [first.supported == second.supported, first.p_value == second.p_value, same_rate]
 
 
-def invariance(runs: Callable[[int], int]) -> None:
-    heading("Change", "Runs", "Same verdict", "Same p", "Same σ² to 0.1%")
+def invariance(study: Study) -> None:
+    header("Change", "Runs", "Same verdict", "Same p", "Same σ² to 0.1%")
     for change in ("trait × 1,000", "time ÷ 1,000", "tips reordered"):
-        show(change, runs(50), *shares(invariance_run, (change,), runs(50)))
+        row(change, study.runs(50), *study.shares(invariance_run, (change,), 50))
 
 
-def examples(runs: Callable[[int], int]) -> None:
-    heading("Example", "H/τ", "AIC less BM's", "p against BM", "p against OU")
+def examples(study: Study) -> None:
+    header("Example", "H/τ", "AIC less BM's", "p against BM", "p against OU")
     for name in EXAMPLES:
-        comparison = ts.compare_models(ts.example(name), replicates=runs(1000) - 1)
+        comparison = ts.compare_models(ts.example(name), replicates=study.runs(1000) - 1)
         aic, p = comparison.table["aic"], (f"{t.p_value:.2g}" for t in comparison.tests.values())
-        show(name, f"{comparison.bounded.h_over_tau:.2f}", f"{aic['bounded'] - aic['bm']:.1f}", *p)
+        row(name, f"{comparison.bounded.h_over_tau:.2f}", f"{aic['bounded'] - aic['bm']:.1f}", *p)
 
 
-def grids(_: Callable[[int], int]) -> None:
-    heading("Example", "16 points", "24 points", "32 points", "24 points, σ² ÷ 100 or × 100")
+def grids(study: Study) -> None:
+    header("Example", "16 points", "24 points", "32 points", "24 points, σ² ÷ 100 or × 100")
     for name in EXAMPLES:
         fit = ts.fit_bounded(ts.example(name))
         far = max(grid_error(fit, 24, factor) for factor in (0.01, 100))
         errors = [*(grid_error(fit, grid) for grid in (16, 24, 32)), far]
-        show(name, *(f"{error:.0e}" for error in errors))
+        row(name, *(f"{error:.0e}" for error in errors))
 
 
 def grid_error(fit: ts.BoundedFit, grid: int, factor: float = 1.0) -> float:
@@ -171,22 +147,5 @@ def grid_error(fit: ts.BoundedFit, grid: int, factor: float = 1.0) -> float:
     return abs(fit.likelihood(point, grid) - fit.likelihood(point, 256))
 
 
-PARTS = {
-    part.__name__: part
-    for part in (false_positives, power, spoiled_power, coverage, invariance, examples, grids)
-}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
-    parser.add_argument("--share", type=float, default=1.0, help="of the full number of runs")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.parts) - set(PARTS):
-        parser.error(f"no such part: {', '.join(sorted(unknown))}")
-    for name in arguments.parts or PARTS:
-        PARTS[name](lambda full: max(2, round(full * arguments.share)))
-
-
 if __name__ == "__main__":
-    main()
+    main(__doc__, false_positives, power, spoiled_power, coverage, invariance, examples, grids)

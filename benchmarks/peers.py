@@ -18,10 +18,10 @@ from traitscope.export.newick import newick
 from traitscope.export.tables import csv_bytes, data_table
 
 FITS = {
-    "multirate": ("phytools::multirateBM", partial(ts.fit_multirate, lam=1, ties="exact")),
-    "bounded": ("phytools::bounded_bm", ts.fit_bounded),
-    "bm": ("phylolm, BM", ts.fit_bm),
-    "ou": ("phylolm, OU", ts.fit_ou),
+    "multirate": ("phytools::multirateBM", partial(ts.fit_multirate, lam=1, ties="exact", se=None)),
+    "bounded": ("phytools::bounded_bm", partial(ts.fit_bounded, se=None)),
+    "bm": ("phylolm, BM", partial(ts.fit_bm, se=None)),
+    "ou": ("phylolm, OU", partial(ts.fit_ou, se=None)),
 }
 CASES = [
     ("multirate", "mammals"),

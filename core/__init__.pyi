@@ -1,3 +1,4 @@
+from .bounded.bounds_test import bounds_test as bounds_test
 from .bounded.fit import fit_bounded as fit_bounded
 from .bounded.result import BoundedFit as BoundedFit
 from .data.dataset import Dataset as Dataset
@@ -9,15 +10,14 @@ from .gaussian.fit import fit_bm as fit_bm
 from .gaussian.fit import fit_eb as fit_eb
 from .gaussian.fit import fit_ou as fit_ou
 from .gaussian.result import GaussianFit as GaussianFit
-from .inference.bounds_test import bounds_test as bounds_test
 from .inference.comparison import compare_models as compare_models
-from .inference.cross_validation import cross_validate as cross_validate
 from .inference.many import analyse_many as analyse_many
-from .inference.path import lambda_path as lambda_path
 from .inference.profiles import profile_bounded as profile_bounded
-from .inference.rate_intervals import rate_intervals as rate_intervals
-from .inference.rate_test import rate_variation_test as rate_variation_test
+from .multirate.cross_validation import cross_validate as cross_validate
 from .multirate.fit import fit_multirate as fit_multirate
+from .multirate.intervals import rate_intervals as rate_intervals
+from .multirate.path import lambda_path as lambda_path
+from .multirate.rate_test import rate_variation_test as rate_variation_test
 from .multirate.result import MultirateFit as MultirateFit
 from .readers.loading import load as load
 from .simulation.traits import simulate as simulate

@@ -4,10 +4,14 @@ import dataclasses
 import html
 import math
 from importlib.metadata import entry_points
-from typing import Any
+from itertools import zip_longest
+from typing import Any, ClassVar
 
 from traitscope.data.dataset import Dataset
-from traitscope.notes import as_notes
+from traitscope.engine.tip_errors import TipErrors
+from traitscope.notes import Note, as_notes
+
+Row = tuple[str, ...]
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -18,28 +22,69 @@ class Result:
     ----------
     data
         The data that it was computed from.
+    errors
+        What was assumed about measurement error at the tips.
     notes
         What the computation had to assume or could not do, beyond `data.notes`.
     """
 
     data: Dataset
-    notes: tuple[str, ...] = ()
+    errors: TipErrors
+    notes: tuple[Note, ...] = ()
+
+    TABLES: ClassVar[tuple[str, ...]] = ()
+    """The attributes that are DataFrames."""
+    DERIVED: ClassVar[tuple[str, ...]] = ()
+    """The properties that count among the `scalars`."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "notes", as_notes((*self.errors.notes, *self.notes)))
+
+    @property
+    def inherited_share(self) -> float:
+        """The share of a tip's variance that evolved under plain BM, and is not measurement error.
+
+        On an ultrametric tree this is Pagel's λ, which has nothing to do with the smoothing λ.
+        """
+        return self.errors.inherited
+
+    def heading(self) -> str:
+        """What this is, or what was found, in a line."""
+        raise NotImplementedError
+
+    def facts(self) -> list[Row]:
+        """The estimates in words, as the rows of a table. Each starts with its label."""
+        return []
+
+    def remarks(self) -> list[str]:
+        """Sentences that follow the facts."""
+        return []
+
+    def assumption(self) -> str:
+        """What was assumed about measurement error, in a line."""
+        return self.errors.describe()
 
     def summary(self) -> str:
         """A few lines for a biologist, without the notes."""
-        raise NotImplementedError
+        rows = self.facts()
+        widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
+        facts = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        return "\n".join([self.heading(), *facts, *self.remarks(), self.assumption()])
 
     def scalars(self) -> dict[str, Any]:
         """The fields that are one number, word or flag, by name."""
-        values = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        names = [*(field.name for field in dataclasses.fields(self)), *self.DERIVED]
+        values = {name: getattr(self, name) for name in names}
         return {k: v for k, v in values.items() if v is None or isinstance(v, int | float | str)}
 
     def to_dict(self) -> dict[str, Any]:
-        """`tips`, `notes` and the scalar fields as valid JSON values; infinity is "inf"."""
+        """`tips`, `notes`, `tip_errors` and the scalars as valid JSON; infinity is "inf"."""
         return {
             "tips": self.data.tree.n_tips,
             "trait": self.data.trait,
             **{name: json_value(value) for name, value in self.scalars().items()},
+            "tip_errors": self.assumption(),
+            "inherited_share": self.inherited_share,
             "notes": [note.full for note in as_notes((*self.data.notes, *self.notes))],
         }
 
@@ -57,6 +102,11 @@ class Result:
         # The classes keep Jupyter from reading a name with two dollar signs as mathematics.
         classes = "tex2jax_ignore mathjax_ignore"
         return f'<pre class="{classes}" style="white-space: pre-wrap">{text}</pre>'
+
+
+def noise_fact(fitted_se: float | None) -> list[Row]:
+    """The row for a fitted standard error, if there is one."""
+    return [] if fitted_se is None else [("tip error (SE)", f"{fitted_se:.4g}, fitted")]
 
 
 def json_value(value: Any) -> Any:

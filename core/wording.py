@@ -20,6 +20,12 @@ def format_number(value: float, digits: int = 3) -> str:
     return f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e6 else f"{rounded:g}"
 
 
+def format_ratio(value: float) -> str:
+    """Two significant digits, or as many as show on which side of 1 it lies."""
+    forms = (format_number(value, digits) for digits in range(2, 7))
+    return next((form for form in forms if form != "1"), "1")
+
+
 def quote(text: str, longest: int = 80) -> str:
     """A user's text in quotation marks, on one line and cut to a readable length."""
     shown = "".join(c if c.isprintable() else " " for c in text[:longest])

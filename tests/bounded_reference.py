@@ -5,6 +5,7 @@ from scipy.stats import norm
 
 import traitscope as ts
 from traitscope.bounded.likelihood import Likelihood, Parameters
+from traitscope.engine.tip_errors import tip_errors
 
 
 def reflected(x, y, variance, lower, upper):
@@ -82,7 +83,7 @@ def dataset(newick, values, se=None):
 
 def log_likelihood(data, sigma2, lower, upper, grid=32):
     """The project's likelihood at given parameters and the best root."""
-    likelihood = Likelihood(data, None)
+    likelihood = Likelihood(data, tip_errors(data, None))
     scaled = sigma2 / likelihood.units.rate, likelihood.scale(lower), likelihood.scale(upper)
     return likelihood(Parameters(*scaled), grid)
 

@@ -4,9 +4,9 @@ import sys
 from argparse import Namespace
 
 import traitscope as ts
-from traitscope.app.cli.inputs import files, load_data, settings
+from traitscope.app.cli.inputs import RULES, files, load_data, settings
 from traitscope.app.cli.options import DEFAULTS
-from traitscope.app.cli.output import check_destination, print_notes, save, show
+from traitscope.app.cli.output import check_destination, print_notes, save, say, show
 from traitscope.app.cli.work import progress_bar, working
 
 _RATES, _BOUNDS = ("lam", "ties"), ("lower", "upper", "grid")
@@ -42,8 +42,7 @@ def intervals(arguments: Namespace) -> None:
 
 def clade(arguments: Namespace) -> None:
     data = _start(arguments)
-    node = data.tree.find(arguments.tips)
-    show(arguments, ts.rate_intervals(data, **settings(arguments, *_RATES)).clade(node))
+    show(arguments, ts.rate_intervals(data, **settings(arguments, *_RATES)).clade(arguments.tips))
 
 
 def cross_validate(arguments: Namespace) -> None:
@@ -85,8 +84,10 @@ def many(arguments: Namespace) -> None:
     check_destination(arguments)
     trees, traits = files(arguments)
     names = ("log", "logit", "rooted", "burnin", "max_trees", "replicates", *_RATES, *_BOUNDS)
-    se = arguments.se[0] if arguments.se and len(arguments.se) == 1 else arguments.se
-    chosen = settings(arguments, *names) | {"se": se}
+    given = arguments.se or ["auto"]
+    se = RULES.get(given[0], given[0]) if len(given) == 1 else given
+    chosen = settings(arguments, *names)
+    chosen["se"] = se
     if arguments.model:
         chosen["models"] = arguments.model
     with working(arguments) as work:
@@ -102,5 +103,6 @@ def report(arguments: Namespace) -> None:
     with working(arguments) as work:
         made = make_report(data, clades=arguments.clade, **chosen, **work)
     save(arguments, made.files)
-    print(*made.verdicts, sep="\n")
+    say("\n".join(made.verdicts))
+    say(made.assumption)
     print_notes(*data.notes, rest="report.html")

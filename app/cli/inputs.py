@@ -10,14 +10,19 @@ from traitscope.errors import InputError
 if TYPE_CHECKING:
     from traitscope.readers.trees.tree_file import TreeFile
 
+RULES = {"auto": "auto", "none": None, "fit": "fit"}
+"""The words that --se takes as a rule for the fits. Any other names standard errors to load."""
+
 
 def load_data(arguments: Namespace) -> "ts.Dataset":
     """The example or the pair of files that the command names."""
-    se = None if arguments.se == "fit" else arguments.se
+    se = None if arguments.se in RULES else arguments.se
     how = {"log": arguments.log, "logit": arguments.logit, "rooted": arguments.rooted, "se": se}
     if arguments.example is not None:
         if arguments.tree or arguments.tree_number is not None or any(how.values()):
-            raise InputError("An example is ready to fit: it takes only --trait and --se fit.")
+            raise InputError(
+                "An example is ready to fit: it takes only --trait and --se auto|none|fit."
+            )
         return ts.example(arguments.example, arguments.trait)
     trees, traits = files(arguments)
     index = tree_index(trees, arguments.tree_number)
@@ -46,6 +51,6 @@ def tree_index(trees: "TreeFile", number: int | None) -> int:
 
 
 def settings(arguments: Namespace, *names: str) -> dict[str, Any]:
-    """These options as keywords of a fit, with `se="fit"` if that was asked for."""
-    fitted = {"se": "fit" if arguments.se == "fit" else None}
-    return {name: getattr(arguments, name) for name in names} | fitted
+    """These options as keywords of a fit, with the rule for errors at the tips."""
+    rule = RULES.get(arguments.se, "auto") if isinstance(arguments.se, str) else "auto"
+    return {name: getattr(arguments, name) for name in names} | {"se": rule}

@@ -1,12 +1,12 @@
 """The groups of options that commands share, and how their values are read."""
 
-import math
 import re
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from typing import Any, NoReturn
 
 from traitscope.errors import InputError
+from traitscope.typed import read_typed
 
 
 class Parser(ArgumentParser):
@@ -27,13 +27,11 @@ def number_or(*words: str, kind: type = float) -> Callable[[str], Any]:
     """Reads a number or one of these words; "none" becomes None."""
 
     def read(text: str) -> Any:
-        if text.lower() in words:
-            return None if text.lower() == "none" else text.lower()
-        try:
-            if not math.isnan(number := kind(text)):
-                return number
-        except (ValueError, OverflowError):
-            pass
+        value = read_typed(text)
+        if ("none" if value is None else value) in words:
+            return value
+        if isinstance(value, int) or (kind is float and isinstance(value, float)):
+            return kind(value)
         allowed = ["a whole number" if kind is int else "a number", *words]
         raise ArgumentTypeError(f'"{text}" is not {" or ".join(allowed)}')
 
@@ -57,8 +55,10 @@ def add_data(parser: ArgumentParser, many: bool = False) -> None:
     add("--logit", action="store_true", help="fit the logit of a proportion")
     add(
         "--se",
-        metavar="COLUMN|replicates|fit",
-        help="standard errors: from a column, from each species' rows, or one fitted value",
+        metavar="auto|none|fit|COLUMN|replicates",
+        help="measurement error: auto fits one if the tips show noise (the default), none takes "
+        "them as exact, fit always fits one; or standard errors from a column, or from each "
+        "species' rows",
         **repeated,
     )
     add("--rooted", action="store_true", help="take the tree's base as its root, however it looks")
@@ -92,7 +92,7 @@ def add_bounds(parser: ArgumentParser, grid: bool = True) -> None:
         add(
             f"--{side}",
             type=number_or(extreme, "none", "fit"),
-            default=DEFAULTS[side],
+            default=extreme,
             metavar=f"X|{extreme}|none|fit",
             help=f"the {side} bound, on the fitted scale (default: {extreme}, the data's extreme)",
         )

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from traitscope.errors import InputError
+from traitscope.notes import as_notes
 
 if TYPE_CHECKING:
     from traitscope.result import Result
@@ -60,17 +61,14 @@ def show(arguments: Namespace, result: "Result", *tables: str, **parts: "Result"
         return
     for shown in (result, *parts.values()):
         say(shown.summary())
-    notes = [note for shown in (result, *parts.values()) for note in shown.notes]
-    print_notes(*dict.fromkeys([*result.data.notes, *notes]), rest="--json")
+    notes = (note for shown in (result, *parts.values()) for note in shown.notes)
+    print_notes(*result.data.notes, *notes, rest="--json")
 
 
 def print_notes(*notes: str, rest: str) -> None:
-    """Print notes, cutting the long lists of names; `rest` is where those can be read whole."""
-    from traitscope.wording import shorten
-
-    for note in notes:
-        short = shorten(note, 1000)
-        say(f"Note: {short}" + ("" if short == note else f" ({rest} has every name)"))
+    """Print notes. `rest` is where their long lists of names can be read whole."""
+    for note in as_notes(notes):
+        say(f"Note: {note}" + ("" if note == note.full else f" ({rest} has every name)"))
 
 
 def say(text: str) -> None:

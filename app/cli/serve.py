@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from traitscope.app.cli import options
-from traitscope.app.cli.inputs import load_data
+from traitscope.app.cli.inputs import load_data, settings
 from traitscope.errors import InputError
 
 # Each is also read from PANEL_<NAME>, as `panel serve` does, which keeps it out of `ps`.
@@ -53,8 +53,6 @@ def add_options(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if not 1 <= arguments.port <= 65535:
         raise InputError(f"--port is {arguments.port}. Use 1 to 65535.")
-    if arguments.se == "fit":
-        raise InputError("In the dashboard, a fitted standard error is a control. Leave out --se.")
     hosting = {name: value for name in _HOSTING if (value := getattr(arguments, name))}
     hosting |= _authentication(arguments)
     data = load_data(arguments) if arguments.tree or arguments.example else None
@@ -62,7 +60,8 @@ def run(arguments: Namespace) -> None:
     from traitscope.app.server import serve
 
     origins = arguments.allow_websocket_origin
-    serve(data, arguments.port, arguments.address, not arguments.no_browser, origins, **hosting)
+    se = settings(arguments)["se"]
+    serve(data, arguments.port, arguments.address, not arguments.no_browser, origins, se, **hosting)
 
 
 def _authentication(arguments: Namespace) -> dict[str, Any]:

@@ -11,16 +11,16 @@ from traitscope.app.figures.spread import expected_spread
 from traitscope.app.figures.traitgram import traitgram
 from traitscope.app.figures.tree import rate_fan, rate_tree
 from traitscope.bounded.result import BoundedFit
+from traitscope.calibration.result import BootstrapTest
 from traitscope.errors import InputError
 from traitscope.gaussian.result import GaussianFit
-from traitscope.inference.bootstrap import BootstrapTest
-from traitscope.inference.clades import CladeRate
 from traitscope.inference.comparison import ModelComparison
-from traitscope.inference.cross_validation import CrossValidation
 from traitscope.inference.many_result import ManyFits
-from traitscope.inference.path import LambdaPath
 from traitscope.inference.profiles import LABELS, BoundedProfiles, GridConvergence
-from traitscope.inference.rate_intervals import RateIntervals
+from traitscope.multirate.clades import CladeRate
+from traitscope.multirate.cross_validation import CrossValidation
+from traitscope.multirate.intervals import RateIntervals
+from traitscope.multirate.path import LambdaPath
 from traitscope.multirate.result import MultirateFit
 
 

@@ -20,9 +20,9 @@ from traitscope.app.figures.spec import (
 )
 from traitscope.arrays import Floats
 from traitscope.data.dataset import Dataset
-from traitscope.inference.clades import CladeRate
-from traitscope.inference.cross_validation import CrossValidation
-from traitscope.inference.path import LambdaPath
+from traitscope.multirate.clades import CladeRate
+from traitscope.multirate.cross_validation import CrossValidation
+from traitscope.multirate.path import LambdaPath
 from traitscope.wording import format_number
 
 # Axes run over log₁₀ λ. These are the ends as log₁₀(λ/H), and the place that stands for ∞.

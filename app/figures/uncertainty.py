@@ -3,13 +3,15 @@
 import numpy as np
 
 from traitscope.app.figures import style
+from traitscope.app.figures.detail import clipped
 from traitscope.app.figures.scales import rate_label
 from traitscope.app.figures.spec import Axis, Figure, Layer, log_axis, padded, spans, xy
 from traitscope.app.figures.tree import node_names
 from traitscope.arrays import Flags, Floats
-from traitscope.inference.bootstrap import BootstrapTest, describe_p
+from traitscope.calibration.bootstrap import describe_p
+from traitscope.calibration.result import BootstrapTest
 from traitscope.inference.profiles import LABELS, BoundedProfiles, GridConvergence
-from traitscope.inference.rate_intervals import RateIntervals
+from traitscope.multirate.intervals import RateIntervals
 
 _MOST_INTERVALS = 600
 
@@ -77,12 +79,21 @@ def branch_intervals(intervals: RateIntervals, title: str = "") -> Figure:
 
 
 def null_histogram(test: BootstrapTest, title: str = "") -> Figure:
-    """The statistic in data simulated under the null, and in the real data."""
-    simulated = test.null_statistics[np.isfinite(test.null_statistics)]
+    """The statistic in data simulated under the null, and in the real data.
+
+    These are the data as given. If a check for a mundane cause gave a larger p, that is said too.
+    """
+    simulated, first, last = test.null_statistics, test.checks[0], test.deciding
+    simulated = simulated[np.isfinite(simulated)]
     low, high = padded([*simulated, test.statistic, 0.0], 0.02)
     counts, edges = np.histogram(simulated, 32, (low, high))
-    top = 1.3 * max(counts.max(), 1)
-    words = np.array([f" the data: {describe_p(test.p_value, test.replicates)} "])
+    top = 1.4 * max(counts.max(), 1)
+    lines = [f"the data: {test.statistic:.2f}, {describe_p(first.p_value, test.replicates)}"]
+    if last is not first:
+        lines.append(
+            f"{clipped(last.rival.label, 28)}: {describe_p(last.p_value, test.replicates)}"
+        )
+    words = np.array([f" {line} " for line in lines])
     on_left = test.statistic < (low + high) / 2
     layers = {
         "simulated": Layer(
@@ -93,9 +104,12 @@ def null_histogram(test: BootstrapTest, title: str = "") -> Figure:
         ),
     }
     for align, used in (("left", on_left), ("right", not on_left)):
-        label = xy(test.statistic, 0.92 * top, text=words[: int(used)])
+        shown = len(words) * used
+        label = xy(test.statistic, top * np.array([0.93, 0.81])[:shown], text=words[:shown])
         layers[align] = Layer("labels", label, size=12, align=align)  # type: ignore[arg-type]
-    x = Axis("Gain in fit over the null model", padded([low, high], 0.02))
+    x = Axis(
+        test.wording.statistic[0].upper() + test.wording.statistic[1:], padded([low, high], 0.02)
+    )
     return Figure(layers, x, Axis("Simulated data sets", (0.0, top)), title, frame=(400, 240))
 
 

@@ -9,8 +9,8 @@ from traitscope.app.learn.datasets import BOUND
 from traitscope.app.learn.path_figures import STEPS_IN_A_PATH, WIDEST_VIEW
 from traitscope.app.learn.state import Evidence
 from traitscope.bounded.density import transition_density
+from traitscope.calibration.bootstrap import describe_p
 from traitscope.data.dataset import Dataset
-from traitscope.inference.bootstrap import describe_p
 from traitscope.multirate.result import MultirateFit
 from traitscope.wording import format_number
 

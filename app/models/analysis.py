@@ -11,11 +11,11 @@ from traitscope.app.models.job import Job
 from traitscope.app.models.live import Live
 from traitscope.app.models.sources import Source
 from traitscope.data.dataset import Dataset
-from traitscope.inference.clades import CladeRate
 from traitscope.inference.comparison import compare_models
-from traitscope.inference.path import lambda_path
-from traitscope.inference.rate_intervals import RateIntervals, rate_intervals
-from traitscope.inference.rate_test import rate_variation_test
+from traitscope.multirate.clades import CladeRate
+from traitscope.multirate.intervals import RateIntervals, rate_intervals
+from traitscope.multirate.path import lambda_path
+from traitscope.multirate.rate_test import rate_variation_test
 from traitscope.multirate.result import MultirateFit
 
 Kept = TypeVar("Kept", bound=Live)
@@ -40,7 +40,7 @@ class Analysis(param.Parameterized):
     source = param.ClassSelector(class_=Source)
     trait = param.String(doc="Which of the source's traits `data` holds.")
     data = param.ClassSelector(class_=Dataset)
-    se = param.Selector(objects=[None, "fit"], doc="For both models.")
+    se = param.Selector(objects=["auto", None, "fit"], doc="For both models.")
 
     def __init__(self, source: Source, *, background: bool = False) -> None:
         trait = source.traits[0]
@@ -108,6 +108,16 @@ class Analysis(param.Parameterized):
         }
         self.bounded.param.update(data=data, **numbers)
 
+    def amend(self, scale: str | None = None, without: str | None = None) -> None:
+        """Turn to the same data on another scale, or less one species."""
+        source = self.source.amended(self.trait, self.data, scale, without)
+        self.open(source, source.traits[0], source.load(source.traits[0]))
+
+    def undo_amendments(self) -> None:
+        if self.source.original:
+            source, trait = self.source.original
+            self.open(source, trait, source.load(trait))
+
     def close(self) -> None:
         """Cancel all work."""
         for live in self._live:
@@ -132,5 +142,6 @@ def intervals_of(fit: MultirateFit | None) -> RateIntervals | None:
     """The intervals that go with a fit: averaged over λ if that was chosen from the data."""
     if fit is None:
         return None
-    settings: dict[str, Any] = {"ties": fit.ties, "se": None if fit.fitted_se is None else "fit"}
-    return rate_intervals(fit.data, "auto" if fit.lam_chosen else fit.lam, **settings)
+    return rate_intervals(
+        fit.data, "auto" if fit.lam_chosen else fit.lam, fit.ties, fit.errors.rule
+    )

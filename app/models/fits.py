@@ -19,7 +19,7 @@ class MultirateModel(Live):
     data = param.ClassSelector(class_=Dataset)
     lam = param.Parameter("auto", doc='λ, or "auto" to choose it from the data.')
     ties = param.Selector(objects=["rounded", "exact"], doc="How equal values are read.")
-    se = param.Selector(objects=[None, "fit"], doc='"fit" fits one common standard error.')
+    se = param.Selector(objects=["auto", None, "fit"], doc="The rule for errors at the tips.")
     settings = ("data", "lam", "ties", "se")
 
     def __init__(self, data: Dataset, **params: Any) -> None:
@@ -36,7 +36,7 @@ class BoundedModel(Live):
     lower = param.Parameter("min", doc='A number, "min", "fit", or None for no bound.')
     upper = param.Parameter("max", doc='A number, "max", "fit", or None for no bound.')
     grid = param.Parameter("auto", doc='The number of grid points, or "auto".')
-    se = param.Selector(objects=[None, "fit"], doc='"fit" fits one common standard error.')
+    se = param.Selector(objects=["auto", None, "fit"], doc="The rule for errors at the tips.")
     settings = ("data", "lower", "upper", "grid", "se")
 
     def __init__(self, data: Dataset, **params: Any) -> None:

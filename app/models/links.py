@@ -1,6 +1,5 @@
 """A view as the query of a link, and back. A user's own data, and its settings, stay out."""
 
-import math
 from collections.abc import Callable
 from difflib import get_close_matches
 from typing import Any
@@ -12,12 +11,14 @@ from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.sources import EXAMPLE_SOURCES, Source
 from traitscope.bounded.likelihood import Likelihood
 from traitscope.bounded.settings import read_bounds, read_grid
+from traitscope.engine.tip_errors import tip_errors
 from traitscope.errors import InputError
 from traitscope.multirate.choice import check_lambda
+from traitscope.typed import read_typed, write_typed
 from traitscope.wording import quote
 
 _SETTINGS = ("lam", "ties", "se", "lower", "upper", "grid")
-_WORDS = {"none": None, "true": True, "false": False}
+_MOST_LEFT_OUT = 50
 
 
 def write_link(analysis: Analysis, *plain: tuple[param.Parameterized, list[str]]) -> str:
@@ -25,16 +26,19 @@ def write_link(analysis: Analysis, *plain: tuple[param.Parameterized, list[str]]
     entries: dict[str, Any] = {}
     for owner, names in plain:
         entries |= _changed(owner, *names)
-    source = analysis.source
+    amended = analysis.source
+    source, trait = amended.original or (amended, analysis.trait)
     if source.link:
         entries |= dict([source.link])
-        if analysis.trait != source.traits[0]:
-            entries["trait"] = analysis.trait
+        if trait != source.traits[0]:
+            entries["trait"] = trait
+        advice = {"without": " + ".join(amended.left_out), "transform": amended.scale}
+        entries |= {name: value for name, value in advice.items() if value}
         for name in _SETTINGS:
             entries |= _changed(_owner(analysis, name), name)
         if analysis.focus.selected is not None:
             entries["species"] = analysis.data.tree.node_names[analysis.focus.selected]
-    return urlencode({name: _text(value) for name, value in entries.items()})
+    return urlencode({name: write_typed(value) for name, value in entries.items()})
 
 
 def read_link(
@@ -49,6 +53,8 @@ def read_link(
         "example": lambda _, text: _open(analysis, _example(text)),
         "sim": lambda _, text: _open(analysis, simulation(text)),
         "trait": lambda _, text: _open(analysis, analysis.source, text),
+        "without": lambda _, text: _leave_out(analysis, text),
+        "transform": lambda _, text: analysis.amend(scale=text),
         **dict.fromkeys(_SETTINGS, lambda name, text: _set_model(analysis, name, text)),
         "species": lambda _, text: analysis.focus.param.update(
             selected=analysis.data.tree.find(text)
@@ -82,22 +88,6 @@ def _owner(analysis: Analysis, name: str) -> param.Parameterized:
     return analysis.multirate if name in ("lam", "ties") else analysis.bounded
 
 
-def _text(value: Any) -> str:
-    if value is None or isinstance(value, bool):
-        return str(value).lower()
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def _value(text: str) -> Any:
-    try:
-        number = float(text)
-    except ValueError:
-        return _WORDS.get(text, text)
-    if math.isnan(number):
-        raise ValueError(text)
-    return int(number) if number.is_integer() and abs(number) < 2**53 else number
-
-
 def _example(name: str) -> Source:
     if name not in EXAMPLE_SOURCES:
         raise InputError(f"The examples are {', '.join(EXAMPLE_SOURCES)}.")
@@ -111,9 +101,18 @@ def _open(analysis: Analysis, source: Source, trait: str | None = None) -> None:
     analysis.open(source, trait, source.load(trait))
 
 
+def _leave_out(analysis: Analysis, text: str) -> None:
+    for tip in text.split(" + ")[:_MOST_LEFT_OUT]:
+        analysis.amend(without=tip)
+
+
 def _set(owner: param.Parameterized, name: str, text: str) -> None:
     default = owner.param[name].default
-    value = text if isinstance(default, str) else _value(text)
+    value = (
+        text
+        if isinstance(default, str)
+        else {"true": True, "false": False}.get(text, read_typed(text))
+    )
     if isinstance(value, bool) != isinstance(default, bool):
         raise ValueError(text)
     setattr(owner, name, value)
@@ -121,12 +120,12 @@ def _set(owner: param.Parameterized, name: str, text: str) -> None:
 
 def _set_model(analysis: Analysis, name: str, text: str) -> None:
     """Check the setting first: a model keeps a bad one, and would have no fit to show."""
-    value, data = _value(text), analysis.data
+    value, data = read_typed(text), analysis.data
     if name == "lam":
         check_lambda(value)
     elif name == "grid":
         read_grid(value, data.tree.n_tips)
     elif name in ("lower", "upper"):
         bounds = {"lower": analysis.bounded.lower, "upper": analysis.bounded.upper, name: value}
-        read_bounds(Likelihood(data, analysis.se), **bounds)
+        read_bounds(Likelihood(data, tip_errors(data, analysis.se)), **bounds)
     setattr(_owner(analysis, name), name, value)

@@ -1,7 +1,7 @@
 """Where a dashboard's data can come from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -26,6 +26,8 @@ class Source:
         The key and value that name it in a link. A user's own data have none.
     trees, analyse_files
         For a user's files: how many trees they hold, and `analyse_many` on them.
+    original, scale, left_out
+        For data amended on a verdict's advice: their source and trait, and what was done.
     """
 
     title: str
@@ -34,10 +36,24 @@ class Source:
     link: tuple[str, str] | None = None
     trees: int = 1
     analyse_files: Callable[..., ManyFits] | None = None
+    original: "tuple[Source, str] | None" = None
+    scale: str | None = None
+    left_out: tuple[str, ...] = ()
 
     @property
     def is_example(self) -> bool:
         return self.link is not None and self.link[0] == "example"
+
+    def amended(
+        self, trait: str, data: Dataset, scale: str | None, without: str | None
+    ) -> "Source":
+        """A source for this one's `trait`, which is `data`, transformed or less a species."""
+        data = data.without(without) if without else data
+        data = data.transformed(scale) if scale else data
+        original = self.original or (self, trait)
+        left_out = (*self.left_out, without) if without else self.left_out
+        changes = {"original": original, "scale": scale or self.scale, "left_out": left_out}
+        return replace(given(data, f"{original[0].title}, amended"), **changes)  # type: ignore[arg-type]
 
     def analyse_many(self, traits: tuple[str, ...], trees: int, **options: Any) -> ManyFits:
         """Fit these traits on at most so many trees."""
@@ -57,8 +73,8 @@ def _analyse_sets(sets: list[Dataset], **options: Any) -> ManyFits:
 
     tree, errors = sets[0].tree, sets[0].se
     table = pd.DataFrame({data.trait: data.values for data in sets}, tree.tip_names)
-    if errors is not None:
-        options.setdefault("se", dict(zip(tree.tip_names, errors, strict=True)))
+    if errors is not None and options.get("se") != "fit":
+        options["se"] = dict(zip(tree.tip_names, errors, strict=True))
     return analyse_many([tree], table, rooted=True, **options)
 
 

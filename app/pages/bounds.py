@@ -1,6 +1,5 @@
 """The page on whether the bounds are real, and how well the bounded model is pinned down."""
 
-import math
 from functools import partial
 from typing import Any
 
@@ -14,7 +13,7 @@ from traitscope.app.views.jobs import JobView
 from traitscope.app.views.layout import scrolling, stack
 from traitscope.app.views.table import Table
 from traitscope.app.views.text import Text
-from traitscope.app.views.verdicts import bounds_verdict
+from traitscope.app.views.verdicts import bounds_verdict, remedies
 from traitscope.bounded.result import BoundedFit
 from traitscope.inference.comparison import ModelComparison, compare_models
 from traitscope.inference.profiles import (
@@ -33,7 +32,7 @@ class BoundsPage(Page):
         super().__init__(analysis)
         self._fit = self.current(analysis.bounded).param.result
         rows = self._comparison(), self._profiles(), self._details()
-        self.layout = scrolling(bounds_verdict(analysis), *rows, gap=12)
+        self.layout = scrolling(bounds_verdict(analysis), remedies(analysis), *rows, gap=12)
 
     def _comparison(self) -> pn.Row:
         analysis = self.analysis
@@ -54,7 +53,8 @@ class BoundsPage(Page):
         warning = (
             "AIC prefers bounds in most data that have none, so the verdict rests on the tests."
         )
-        models = panel("Four models", warning, JobView(fits, "The fits"), table, width=440)
+        assumed = JobView(fits, "The fits", lambda found: (found.assumption(), "caption"))
+        models = panel("Four models", warning, table, assumed, width=440)
         return panels(models, *tests)
 
     def _profiles(self) -> pn.Column:
@@ -134,16 +134,14 @@ def _show_interval(words: Text, name: str, profiles: BoundedProfiles | None) -> 
 
 
 def _model_rows(comparison: ModelComparison | None) -> list[list[str]]:
-    rows = [["Model", "Log-likelihood", "k", "AIC", "AICc"]]
-    for row in comparison.table.itertuples() if comparison else ():
-        aicc = f"{row.aicc:.1f}" if math.isfinite(row.aicc) else "–"
-        rows.append([row.name, f"{row.log_likelihood:.2f}", str(row.k), f"{row.aic:.1f}", aicc])
-    return rows
+    return [list(row) for row in comparison.facts()] if comparison else []
 
 
 def _crossing(fit: BoundedFit | None, comparison: ModelComparison | None) -> str:
     if fit is None:
         return ""
     supported = comparison is not None and comparison.data is fit.data and comparison.supported
+    if fit.saturated:
+        return next(note for note in fit.notes if note.code == "saturated")
     value = "" if fit.h_over_tau is None else f" = {fit.h_over_tau:.3g}"
     return f"H/τ{value}: {fit.describe_h_over_tau(supported)}."

@@ -6,7 +6,7 @@ from traitscope.app.views.layout import cell, line, stack
 from traitscope.app.views.species import clade_text
 from traitscope.app.views.text import Text
 from traitscope.app.views.trait_plots import DensityView, RateTreeView, TraitgramView
-from traitscope.app.views.verdicts import bounds_verdict, estimates, rate_verdict
+from traitscope.app.views.verdicts import bounds_verdict, estimates, rate_verdict, remedies
 
 _WAITING = "Fitting. The first fit on a machine also compiles the code, which can take a minute."
 
@@ -21,7 +21,12 @@ class ExplorePage(Page):
         density = DensityView(bounded, focus, **shown)
         for plot in (self.tree, traitgram, density):
             analysis.keep(plot.frames)
-        words = rate_verdict(analysis), bounds_verdict(analysis), estimates(analysis)
+        words = (
+            rate_verdict(analysis),
+            bounds_verdict(analysis),
+            remedies(analysis),
+            estimates(analysis),
+        )
         verdicts = stack(*words, gap=4, min_height=128)
         waiting = Text(_WAITING, "verdict")
         rates.watch_result(lambda fit: waiting.param.update(visible=fit is None))

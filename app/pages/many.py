@@ -16,7 +16,7 @@ from traitscope.app.views.layout import CONTROL, line, scrolling, stack, switch
 from traitscope.app.views.text import Text
 from traitscope.export.tables import csv_bytes
 from traitscope.inference.many_result import ManyFits
-from traitscope.wording import count, shorten
+from traitscope.wording import count
 
 _SIZE = {"height": 300, "sizing_mode": "stretch_width"}
 _TABLES = {
@@ -76,7 +76,7 @@ class ManyPage(Page):
 
         def show(result: ManyFits | None) -> None:
             results.visible = result is not None
-            summary.value = "\n".join(map(shorten, repr(result).splitlines())) if result else ""
+            summary.value = repr(result) if result else ""
 
         job.watch_result(show)
         analysis.param.watch(self._describe, "data")
@@ -109,7 +109,12 @@ def _analyse(
     progress: Any,
     **options: Any,
 ) -> ManyFits:
-    options |= {"executor": executor, "progress": progress} | ({"se": se} if se else {})
+    options |= {"executor": executor, "progress": progress}
+    if se == "fit" or source.load(trait).se is None:  # Otherwise the source gives its own.
+        options["se"] = se
+    for side in ("lower", "upper"):
+        if isinstance(options[side], int | float):  # A number is in this trait's units alone.
+            options[side] = {trait: options[side]}
     return source.analyse_many(source.traits if every else (trait,), **options)
 
 

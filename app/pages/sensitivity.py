@@ -18,16 +18,16 @@ from traitscope.app.models.fits import MultirateModel
 from traitscope.app.models.live import Live
 from traitscope.app.pages.page import Page, panel, panels
 from traitscope.app.views.jobs import JobView
-from traitscope.app.views.lambda_control import number_or_word
 from traitscope.app.views.layout import CONTROL, line, scrolling, stack
 from traitscope.app.views.plot import LivePlot
 from traitscope.app.views.species import clade_text
 from traitscope.app.views.text import Text
-from traitscope.app.views.verdicts import rate_verdict
-from traitscope.inference.cross_validation import cross_validate
-from traitscope.inference.path import LambdaPath
+from traitscope.app.views.verdicts import rate_verdict, remedies
+from traitscope.multirate.cross_validation import cross_validate
+from traitscope.multirate.path import LambdaPath
 from traitscope.multirate.result import MultirateFit
 from traitscope.multirate.words import describe_lambda
+from traitscope.typed import read_typed
 from traitscope.wording import format_number
 
 _SIZE = {"height": 235, "sizing_mode": "stretch_width"}
@@ -38,7 +38,12 @@ class SensitivityPage(Page):
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
         self.layout = scrolling(
-            stack(rate_verdict(analysis), JobView(analysis.path, "The λ path", _best), gap=4),
+            stack(
+                rate_verdict(analysis),
+                remedies(analysis),
+                JobView(analysis.path, "The λ path", _best),
+                gap=4,
+            ),
             self._choosing(),
             self._side_by_side(),
             clade_text(analysis),
@@ -103,7 +108,7 @@ class SensitivityPage(Page):
             model.param.update(settings)
             entry.value = f"{settings['lam']:g}" if "lam" in settings else entry.value
 
-        entry.param.watch(lambda event: model.param.update(lam=number_or_word(event.new)), "value")
+        entry.param.watch(lambda event: model.param.update(lam=read_typed(event.new)), "value")
         main.param.watch(follow, ["data", "ties", "se"])
         follow()
         model.active = True

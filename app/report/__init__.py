@@ -15,18 +15,19 @@ from traitscope.app.report.methods import methods, references
 from traitscope.app.report.page import page, verdicts
 from traitscope.app.report.scripts import phytools_script, python_script
 from traitscope.app.report.steps import Settings, plan
+from traitscope.calibration.bootstrap import replicate_notes
 from traitscope.data.dataset import Dataset
 from traitscope.export.folder import zip_bytes
-from traitscope.inference.bootstrap import replicate_notes
 from traitscope.parallel import Progress, part_of
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """The files by relative path, to give to `write_files`, and the tests' conclusions."""
+    """The files by relative path, to give to `write_files`, the verdicts, and what they assume."""
 
     files: dict[str, bytes]
     verdicts: tuple[str, ...]
+    assumption: str
 
 
 def make_report(
@@ -71,7 +72,8 @@ def make_report(
     drawing(1, 1)
     files |= {name: text.encode() for name, text in texts.items()}
     caveat = replicate_notes(settings.replicates) if settings.replicates else ()
-    return Report(files, (*(verdict.text for verdict in verdicts(results)), *caveat))
+    said = (*(verdict.text for verdict in verdicts(results)), *caveat)
+    return Report(files, said, results["rates"].assumption())
 
 
 def report_zip(data: Dataset, **options: Any) -> bytes:

@@ -3,8 +3,6 @@
 import json
 from typing import Any, NamedTuple
 
-import pandas as pd
-
 from traitscope.app.figures.catalogue import kinds
 from traitscope.app.figures.export import render_all
 from traitscope.data.dataset import Dataset
@@ -12,11 +10,6 @@ from traitscope.export.newick import newick
 from traitscope.export.nexus import annotated_nexus
 from traitscope.export.tables import csv_bytes, data_table
 from traitscope.result import Result
-
-_TABLES = (
-    *("table", "branches", "tips", "ancestors", "nodes", "tip_rates"),
-    *("fits", "verdicts", "tip_summary", "failures", "changes"),
-)
 
 
 class Picture(NamedTuple):
@@ -52,10 +45,9 @@ def table_files(name: str, result: Result) -> dict[str, bytes]:
     """A result's numbers: its scalars as JSON, and each of its tables as CSV."""
     summary = json.dumps(result.to_dict(), indent=2, allow_nan=False) + "\n"
     files = {f"tables/{name or 'summary'}.json": summary.encode()}
-    for attribute in _TABLES:
-        if isinstance(table := getattr(result, attribute, None), pd.DataFrame):
-            stem = name if name and attribute == "table" else _joined(name, attribute)
-            files[f"tables/{stem}.csv"] = csv_bytes(table)
+    for attribute in result.TABLES:
+        stem = name if name and attribute == "table" else _joined(name, attribute)
+        files[f"tables/{stem}.csv"] = csv_bytes(getattr(result, attribute))
     return files
 
 

@@ -8,9 +8,11 @@ from typing import Any
 from traitscope.app.report.steps import Settings
 from traitscope.bounded.result import BoundedFit
 from traitscope.data.dataset import Dataset
-from traitscope.inference.path import PLAUSIBLE_DROP
+from traitscope.engine.tip_errors import NOISE_GAIN, TipErrors
+from traitscope.multirate.clades import CladeRate
+from traitscope.multirate.path import PLAUSIBLE_DROP
 from traitscope.multirate.result import MultirateFit
-from traitscope.wording import format_number
+from traitscope.wording import count, format_number
 
 _RULES = {
     "none": "no {side} bound",
@@ -29,8 +31,9 @@ _REFERENCES = (
 def methods(results: dict[str, Any], settings: Settings) -> str:
     rates, bounded = results["rates"], results["bounded"]
     sentences = [
-        *_data(rates.data, settings),
+        *_data(rates),
         *_rates(rates, results["path"].plausible, results["cross_validation"].folds),
+        *_clades(results),
         *_bounds(bounded),
         *_tests(results, settings),
     ]
@@ -41,27 +44,48 @@ def references(data: Dataset) -> list[str]:
     return [*_REFERENCES, *([f"Data: {data.credit}."] if data.credit else [])]
 
 
-def _data(data: Dataset, settings: Settings) -> list[str]:
+def _data(fit: MultirateFit) -> list[str]:
+    data = fit.data
     libraries = ", ".join(f"{name} {version(name)}" for name in ("NumPy", "SciPy", "Numba"))
     height = f"{data.tree.height:.4g} {data.time_unit}".strip()
-    errors = "Tip values were fitted without measurement error."
-    if settings.se == "fit":
-        errors = "Each model included one fitted standard error, common to all tips."
-    elif data.se is not None:
-        errors = "Each model included the standard errors of the tip values."
+    changes = "; ".join(note.method for note in (*data.notes, *fit.notes) if note.method)
     return [
         f"We analysed {data.trait} at {data.tree.n_tips:,} tips of a rooted tree of height "
         f"{height}, with traitscope {version('traitscope')} (Python {platform.python_version()}, "
         f"{libraries}).",
-        *_preparation(data),
-        errors,
+        *[f"In preparing the data we {changes}."] * bool(changes),
+        _errors(fit.errors),
     ]
 
 
-def _preparation(data: Dataset) -> list[str]:
-    """The changes to the data, without their lists of names."""
-    changes = "; ".join(note.method for note in data.notes if note.method)
-    return [f"In preparing the data we {changes}."] if changes else []
+def _errors(errors: TipErrors) -> str:
+    gain = f"raised the log-likelihood of Brownian motion by more than {NOISE_GAIN:g}"
+    if errors.exact.all():
+        why = f", since a common error would not have {gain}" if errors.rule == "auto" else ""
+        return f"Every model and test took the tip values as exact{why}."
+    share = (
+        f"under Brownian motion, {errors.inherited:.0%} of the variance among tips was inherited "
+        "(Pagel's λ)"
+    )
+    if not errors.fitted:
+        return f"Every model and test included the standard errors of the tip values; {share}."
+    tips = "the tips that had none" if errors.known.any() else "all tips"
+    clash = any(note.code == "coincident-tips" for note in errors.notes)
+    why = f", since {'tips at distance zero differed' if clash else f'this {gain}'}"
+    return (
+        f"Every model and test included one fitted standard error for {tips}"
+        f"{why if errors.rule == 'auto' else ''}; {share}."
+    )
+
+
+def _clades(results: dict[str, Any]) -> list[str]:
+    clades = [result for result in results.values() if isinstance(result, CladeRate)]
+    names = ", ".join(f"{clade.clade} ({count(clade.n_tips, 'tip')})" for clade in clades)
+    return [
+        f"We compared the geometric mean rate of {count(len(clades), 'clade')} with that of the "
+        "rest of the tree, letting log rate jump at the top of the clade's stem as well as drift: "
+        f"{names}."
+    ] * bool(clades)
 
 
 def _rates(fit: MultirateFit, plausible: tuple[float, float], folds: int) -> list[str]:
@@ -103,9 +127,12 @@ def _tests(results: dict[str, Any], settings: Settings) -> list[str]:
     tested = "rate variation against a constant rate"
     if results["models"].tests:
         tested += ", and the bounds against Brownian motion and against Ornstein–Uhlenbeck,"
-    noise = "standard errors" if results["rate_test"].fitted_se is None else "estimated tip noise"
+    tests = [results["rate_test"], *results["models"].tests.values()]
+    errors = "the ties" if tests[0].errors.exact.all() else "the measurement error and the ties"
+    repeats = dict.fromkeys(check.rival.label for test in tests for check in test.checks[1:])
     return [
         f"We tested {tested} by parametric bootstrap ({settings.replicates:,} data sets a test, "
-        f"seed {settings.seed}), simulating on the same tree with the {noise} and the ties of the "
-        "real data."
+        f"seed {settings.seed}), simulating on the same tree with {errors} of the real data.",
+        *[f"A significant test was repeated {' and '.join(repeats)}, and we report its largest p."]
+        * bool(repeats),
     ]

@@ -1,9 +1,7 @@
 """The report as one HTML page that needs no other file and no network."""
 
-import re
 from base64 import b64encode
 from importlib.resources import files as package_files
-from itertools import groupby
 from typing import Any, NamedTuple
 
 import jinja2
@@ -11,7 +9,6 @@ import numpy as np
 
 import traitscope as ts
 from traitscope.app.report.files import Picture
-from traitscope.wording import shorten
 
 # Each section's title, and a heading for each result in it. "clade" stands for every clade.
 _SECTIONS = {
@@ -61,11 +58,10 @@ def page(
         notes = [note for note in results[name].notes if note not in said]
         said.update(notes)
         figures = [_figure(picture, files) for picture in pictures if picture.name == name]
-        summary = _blocks(results[name].summary())
         return {
             "name": name,
             "heading": heading,
-            "summary": summary,
+            "result": results[name],
             "notes": notes,
             "figures": figures,
         }
@@ -83,9 +79,9 @@ def page(
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
-    environment.filters["shorten"] = shorten
     return environment.from_string(template).render(
         data=data,
+        assumption=results["rates"].assumption(),
         version=ts.__version__,
         verdicts=verdicts(results),
         sections=sections,
@@ -93,19 +89,6 @@ def page(
         texts=texts,
         tables=sorted(name for name in files if not name.startswith("figures/")),
     )
-
-
-def _blocks(summary: str) -> list[str | list[list[str]]]:
-    """A summary's sentences, and its runs of indented lines as tables."""
-    blocks: list[str | list[list[str]]] = []
-    for indented, lines in groupby(summary.splitlines(), lambda line: line.startswith("  ")):
-        if not indented:
-            blocks += lines
-            continue
-        rows = [re.split(r" {2,}", line.strip()) for line in lines]
-        has_corner = len(rows) > 1 and len(rows[0]) == len(rows[1]) - 1 > 2
-        blocks.append([[""] * has_corner + rows[0], *rows[1:]])
-    return blocks
 
 
 def _figure(picture: Picture, files: dict[str, bytes]) -> dict[str, str]:
@@ -120,6 +103,6 @@ def _extreme_tips(intervals: Any) -> list[tuple]:
     """The fastest and slowest tips as (name, rate, lower, upper); none if there is one rate."""
     if np.isinf(intervals.lam):
         return []
-    tips = intervals.tips.sort_values("rate", ascending=False, kind="stable")
+    tips = intervals.tips.query("not fragile").sort_values("rate", ascending=False, kind="stable")
     rows = list(tips[["rate", "lower", "upper"]].itertuples(name=None))
     return rows[:_EXTREME_TIPS] + rows[_EXTREME_TIPS:][-_EXTREME_TIPS:]

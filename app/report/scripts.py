@@ -21,7 +21,7 @@ from traitscope.inference.profiles import grid_convergence
 # The data as analysed: already matched, pruned and transformed.
 folder = Path(__file__).parent / "data"
 data = ts.load(folder / "tree.nwk", folder / "traits.csv", "value", se={se!r}, rooted=True)
-data = replace(data, trait={trait!r}, time_unit={unit!r})
+data = replace(data, trait={trait!r}, time_unit={unit!r}, scale={scale!r})
 
 {steps}
 
@@ -47,6 +47,7 @@ def python_script(data: Dataset, steps: list[Step]) -> str:
         se=None if data.se is None else "se",
         trait=data.trait,
         unit=data.time_unit,
+        scale=data.scale,
         steps="\n".join(step.source() for step in steps),
         names=", ".join(step.name for step in steps),
     )
@@ -54,7 +55,7 @@ def python_script(data: Dataset, steps: list[Step]) -> str:
 
 def phytools_script(rates: MultirateFit, bounded: BoundedFit) -> str:
     lines = [_R, *_rate_call(rates), "", *_bounded_call(bounded)]
-    if rates.data.se is not None or rates.fitted_se is not None:
+    if not rates.errors.exact.all():
         lines += ["", "# These calls take no standard errors, so their numbers will differ."]
     return "\n".join(lines) + "\n"
 

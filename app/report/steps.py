@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 import traitscope as ts
+from traitscope.calibration.bootstrap import check_settings
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Clade, Tree
-from traitscope.inference.bootstrap import check_settings
 from traitscope.inference.profiles import grid_convergence
-from traitscope.inference.rate_intervals import RateIntervals
+from traitscope.multirate.intervals import RateIntervals
 from traitscope.parallel import Progress, work_options
 
 _DEFAULT_CLADES = 2
@@ -26,7 +26,7 @@ class Settings:
     lower: float | str | None = "min"
     upper: float | str | None = "max"
     grid: int | str = "auto"
-    se: str | None = None
+    se: str | None = "auto"
     replicates: int = 199
     seed: int = 0
     clades: Sequence[Clade] = ()
@@ -60,7 +60,7 @@ class Step:
 def plan(data: Dataset, settings: Settings) -> list[Step]:
     """The fits come first, so that a bad setting is refused before any slow work."""
     check_settings(settings.replicates, settings.seed, optional=True)
-    nodes = [data.tree.find(clade) for clade in settings.clades] or main_clades(data.tree)
+    clades = [_as_named(data.tree, c) for c in settings.clades or main_clades(data.tree)]
     pick, testing = settings.pick, ("se", "replicates", "seed")
     steps = [
         Step("rates", ts.fit_multirate, "data", pick("lam", "ties", "se")),
@@ -72,9 +72,9 @@ def plan(data: Dataset, settings: Settings) -> list[Step]:
                 f"clade_{n}",
                 RateIntervals.clade,
                 "intervals",
-                {"clade": data.tree.node_names[node]},
+                {"clade": clade},
             )
-            for n, node in enumerate(nodes, 1)
+            for n, clade in enumerate(clades, 1)
         ),
         Step("cross_validation", ts.cross_validate, "data", pick("ties", "se", "seed")),
         Step("rate_test", ts.rate_variation_test, "data", pick("ties", *testing)),
@@ -83,6 +83,13 @@ def plan(data: Dataset, settings: Settings) -> list[Step]:
         Step("grids", grid_convergence, "bounded"),
     ]
     return [step for step in steps if settings.replicates or step.name != "rate_test"]
+
+
+def _as_named(tree: Tree, clade: Clade) -> str | list[str]:
+    """A clade's lasting name; or a list of tips as it was given, for the result to comment on."""
+    tips = clade if isinstance(clade, int | np.integer | str) else list(clade)
+    node = tree.find(tips)
+    return tips if isinstance(tips, list) and len(tips) > 2 else tree.node_names[node]
 
 
 def main_clades(tree: Tree) -> list[int]:

@@ -6,9 +6,10 @@ import panel as pn
 import panel_material_ui as pmui
 
 from traitscope.app.models.fits import BoundedModel
-from traitscope.app.views.lambda_control import InstantSlider, number_or_word, slider_look
+from traitscope.app.views.lambda_control import InstantSlider, slider_look
 from traitscope.app.views.layout import CONTROL, line, stack, switch
 from traitscope.app.views.text import Text
+from traitscope.typed import read_typed, write_typed
 
 _GRIDS = ("auto", 16, 24, 32, 64, 128, 256)
 
@@ -32,7 +33,7 @@ class _Bound(pn.viewable.Viewer):
         return line(self._switch, self._entry)
 
     def _wanted(self) -> float | str | None:
-        bound = number_or_word(self._entry.value.strip() or self._extreme)
+        bound = read_typed(self._entry.value.strip() or self._extreme)
         return bound if self._switch.value else None
 
     def _set(self, _: Any) -> None:
@@ -49,8 +50,8 @@ class _Bound(pn.viewable.Viewer):
         self._showing = True
         self._switch.value = bound is not None
         self._entry.disabled = bound is None
-        if bound is not None and bound != self._wanted():
-            self._entry.value = str(bound)
+        if bound is not None:  # So that it is plain how "1,200" was read.
+            self._entry.value = write_typed(bound)
         self._showing = False
 
 

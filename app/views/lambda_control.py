@@ -12,9 +12,11 @@ from traitscope.app.models.live import Live
 from traitscope.app.views.layout import CONTROL, button, line, stack
 from traitscope.app.views.text import Text
 from traitscope.multirate.words import describe_lambda
+from traitscope.typed import read_typed
 
 # The slider runs over log₁₀(λ/H), and its last step stands for ∞.
-_LOWEST, _HIGHEST, _INFINITE, _STEP = -4.0, 3.45, 3.5, 0.05
+_LOWEST, _INFINITE, _STEP = -4.0, 3.5, 0.05
+_HIGHEST = _INFINITE - _STEP
 
 
 class InstantSlider(pmui.FloatSlider):
@@ -28,15 +30,6 @@ class InstantSlider(pmui.FloatSlider):
         super().__init__(
             **(CONTROL | {"show_value": False, "track": False, "tooltips": False} | params)
         )
-
-
-def number_or_word(text: str) -> float | str:
-    """What was typed: a number, with either decimal mark, or else the word for a fit to judge."""
-    text = text.strip().lower().replace("−", "-").replace("∞", "inf")
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return text
 
 
 class LambdaControl(pn.viewable.Viewer):
@@ -74,7 +67,7 @@ class LambdaControl(pn.viewable.Viewer):
 
     def _on_entry(self, event: Any) -> None:
         if not self._showing:
-            self._model.lam = number_or_word(event.new or "auto")
+            self._model.lam = read_typed(event.new or "auto")
 
     def _position(self, lam: float) -> float:
         if math.isinf(lam):

@@ -4,23 +4,31 @@ from collections.abc import Callable
 from typing import Any
 
 import panel as pn
+import panel_material_ui as pmui
 import param
 
 from traitscope.app.models.analysis import Analysis
 from traitscope.app.views.bounds_control import BoundsControl
 from traitscope.app.views.data_control import DataControl
 from traitscope.app.views.lambda_control import LambdaControl
-from traitscope.app.views.layout import scrolling, stack, switch
+from traitscope.app.views.layout import CONTROL, scrolling, stack, switch
 from traitscope.app.views.species import SpeciesControl
 from traitscope.app.views.text import Text
 
+_RULES = {
+    "Fit it if the tips show any": "auto",
+    "None but what was given": None,
+    "Fit one for all tips": "fit",
+}
 _RULE = "1px solid #8a909b40"
 
 
 def sidebar(analysis: Analysis, zoom: Callable[..., None]) -> pn.Column:
     """`zoom` frames the chosen clade in the tree, and with `show=True` turns to the tree's page."""
     grey = _flag("Grey out uncertain rates", analysis.focus.param.grey, False, True)
-    noise = _flag("Fit measurement error", analysis.param.se, None, "fit")
+    noise = pmui.Select.from_param(
+        analysis.param.se, label="Measurement error", options=_RULES, **CONTROL
+    )
     ties = _flag("Read equal values as rounded", analysis.multirate.param.ties, "exact", "rounded")
     sections = [
         stack(DataControl(analysis), SpeciesControl(analysis, zoom), gap=10),
@@ -31,7 +39,7 @@ def sidebar(analysis: Analysis, zoom: Callable[..., None]) -> pn.Column:
         ),
         stack(BoundsControl(analysis.bounded)),
         stack(
-            _explained(noise, "One standard error for all tips, in both models."),
+            noise,
             _explained(ties, "Otherwise equal sisters pull their rate to zero."),
         ),
     ]

@@ -7,10 +7,11 @@ import numpy as np
 
 from traitscope.arrays import Floats, Ints
 from traitscope.bounded.interpolation import resample
-from traitscope.bounded.likelihood import Likelihood, Parameters
-from traitscope.bounded.pruning import Model, prune_upward, smooth_downward
-from traitscope.bounded.windows import Interval, cell_centres
-from traitscope.engine.sample import UNOBSERVED, Parents
+from traitscope.bounded.likelihood import Likelihood
+from traitscope.bounded.pruning import prune_upward
+from traitscope.bounded.smoothing import smooth_downward, smooth_tips
+from traitscope.bounded.windows import Interval, Layout, cell_centres
+from traitscope.engine.sample import UNOBSERVED
 from traitscope.jit import kernel
 
 _SUMMARY_POINTS = 200
@@ -18,17 +19,19 @@ _TAILS = 0.025, 0.975
 
 
 @dataclass(frozen=True, eq=False)
-class Posterior:
-    """Every node's log density on its window, in the units of a `Sample`."""
+class NodeDensities:
+    """The log probability of each cell of every node's window, in the units of a `Sample`."""
 
     windows: Floats
-    log_density: Floats
+    log_mass: Floats
     bounds: Interval
 
     @classmethod
-    def of(cls, parent: Parents, model: Model, grid: int) -> "Posterior":
-        _, _, windows, messages = prune_upward(parent, model, grid)
-        return cls(windows, smooth_downward(parent, model, windows, messages), model[4])
+    def of(cls, layout: Layout, grid: int) -> "NodeDensities":
+        messages = prune_upward(layout, grid, True)[2]
+        found = smooth_downward(layout, messages, math.nan)
+        smooth_tips(layout, messages, found)
+        return cls(found.windows, found.log_mass, layout.bounds)
 
     def density(self, node: int, x: Floats) -> Floats:
         """0 outside the node's window; infinite at the value of a node that is known."""
@@ -37,17 +40,17 @@ class Posterior:
         if low == high:
             density[inside] = math.inf
         else:
-            values = resample(self.log_density[node], (low, high), self.bounds, x[inside])
-            density[inside] = np.exp(values)
+            values = resample(self.log_mass[node], (low, high), self.bounds, x[inside])
+            density[inside] = np.exp(values) * self.log_mass.shape[1] / (high - low)
         return density
 
     def summaries(self) -> Floats:
         """Rows of each node's mean, standard deviation, and 2.5% and 97.5% quantiles."""
-        return _summarise(self.windows, self.log_density, self.bounds)
+        return _summarise(self.windows, self.log_mass, self.bounds)
 
 
 @kernel
-def _summarise(windows: Floats, log_density: Floats, bounds: Interval) -> Floats:
+def _summarise(windows: Floats, log_mass: Floats, bounds: Interval) -> Floats:
     rows = np.empty((4, len(windows)))
     for node in range(len(windows)):
         low, high = windows[node, 0], windows[node, 1]
@@ -55,7 +58,7 @@ def _summarise(windows: Floats, log_density: Floats, bounds: Interval) -> Floats
         if low == high:
             continue
         x, step = cell_centres((low, high), _SUMMARY_POINTS), (high - low) / _SUMMARY_POINTS
-        mass = resample(log_density[node], (low, high), bounds, x)
+        mass = resample(log_mass[node], (low, high), bounds, x)
         total = mean = variance = below = 0.0
         for i in range(len(x)):
             mass[i] = math.exp(mass[i])
@@ -74,7 +77,7 @@ def _summarise(windows: Floats, log_density: Floats, bounds: Interval) -> Floats
 
 
 def along_lineage(
-    likelihood: Likelihood, parameters: Parameters, grid: int, node: int, times: Floats, x: Floats
+    likelihood: Likelihood, layout: Layout, grid: int, node: int, times: Floats, x: Floats
 ) -> Floats:
     """The density at each time on the way to `node`, and 0 after it. All in a `Sample`'s units.
 
@@ -87,23 +90,20 @@ def along_lineage(
     rows = np.flatnonzero(place < len(lineage))
     below, height = lineage[place[rows]], depths[place[rows]] - times[rows]
     height[height < 1e-9] = 0.0
-    parent, model, nodes = _split_branches(
-        likelihood.sample.parent, likelihood.model(parameters), below, parameters.sigma2 * height
-    )
-    posterior, density = Posterior.of(parent, model, grid), np.zeros((len(times), len(x)))
+    share = height / np.maximum(likelihood.sample.length[below], 1e-300)
+    split, nodes = _split_branches(layout, below, layout.variance[below] * share)
+    posterior, density = NodeDensities.of(split, grid), np.zeros((len(times), len(x)))
     for row, new_node in zip(rows, nodes, strict=True):
         density[row] = posterior.density(new_node, x)
     return density
 
 
-def _split_branches(
-    parent: Parents, model: Model, below: Ints, above_by: Floats
-) -> tuple[Parents, Model, Ints]:
+def _split_branches(layout: Layout, below: Ints, above_by: Floats) -> tuple[Layout, Ints]:
     """Put a node `above_by` (a variance) up the branch of each node `below`; return their numbers.
 
     The tree stays in preorder, with the new nodes of a branch just before its old one.
     """
-    clade_end, variance, value, error, bounds = model
+    parent, clade_end, variance, value, error, bounds = layout
     n = len(parent)
     wanted = np.concatenate((np.arange(n), below)) - 1j * np.concatenate((np.zeros(n), above_by))
     points, number = np.unique(wanted, return_inverse=True)  # by branch, then from the top
@@ -112,5 +112,5 @@ def _split_branches(
     new_parent, top = np.arange(len(points)) - 1, np.roll(height, 1)
     new_parent[first[:-1]], top[first[:-1]] = number[parent], variance
     new_error = np.where(height == 0, error[branch], UNOBSERVED)
-    new_model = first[clade_end[branch]], top - height, value[branch], new_error, bounds
-    return new_parent.astype(np.uint32), new_model, number[n:]
+    shape = new_parent.astype(np.uint32), first[clade_end[branch]]
+    return Layout(*shape, top - height, value[branch], new_error, bounds), number[n:]

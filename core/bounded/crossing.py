@@ -7,7 +7,7 @@ import numpy as np
 from traitscope.arrays import Floats
 from traitscope.bounded.elementary import exp, log
 from traitscope.bounded.interpolation import GHOSTS, difference_table, interpolate, resample
-from traitscope.bounded.sources import add_points
+from traitscope.bounded.sources import add_grid, add_points
 from traitscope.bounded.windows import Interval, cell_centres
 from traitscope.jit import kernel
 
@@ -24,29 +24,35 @@ _MOST = 20_000
 
 @kernel
 def cross_branch(
-    message: Floats, window: Interval, variance: float, bounds: Interval, x: Floats, out: Floats
+    message: Floats,
+    window: Interval,
+    variance: float,
+    bounds: Interval,
+    x: Floats,
+    out: Floats,
+    slope: Floats,
 ) -> None:
     """Add to `out` the log message, held on `window`, as it arrives at the points `x`.
 
-    A window of one point holds a point mass.
+    `slope` is set to its derivative in ln variance. A window of one point holds a point mass.
     """
     cells = len(message)
     width = window[1] - window[0]
     if width == 0:
-        add_points(cell_centres(window, 1), message[:1], variance, bounds, x, out)
+        add_points(cell_centres(window, 1), message[:1], variance, bounds, x, out, slope)
         return
     bend = 0.0
     for i in range(1, cells - 1):
         bend = max(bend, abs(message[i - 1] - 2 * message[i] + message[i + 1]))
     blur = variance * (cells / width) ** 2
     if blur * max(bend, 1.0) < _SHORT:
-        _cross_short_branch(message, window, blur, bounds, x, out)
+        _cross_short_branch(message, window, blur, bounds, x, out, slope)
         return
     needed = math.ceil(min(cells * math.sqrt((bend + 1 / blur) / _COARSEST), _MOST))
     count = max(needed, min(cells, _ENOUGH))
     source = cell_centres(window, count)
     log_weight = message if count == cells else resample(message, window, bounds, source)
-    add_points(source, log_weight, variance, bounds, x, out)
+    add_grid(source, log_weight, variance, bounds, x, out, slope)
     log_step = log(width / count)
     for i in range(len(x)):
         out[i] += log_step
@@ -54,7 +60,13 @@ def cross_branch(
 
 @kernel
 def _cross_short_branch(
-    message: Floats, window: Interval, blur: float, bounds: Interval, x: Floats, out: Floats
+    message: Floats,
+    window: Interval,
+    blur: float,
+    bounds: Interval,
+    x: Floats,
+    out: Floats,
+    slope: Floats,
 ) -> None:
     """Three-point Gauss–Hermite quadrature about the integrand's peak, for each x.
 
@@ -68,14 +80,16 @@ def _cross_short_branch(
         shift, shrink = 0.0, 1.0
         for _ in range(2):
             cell = int(min(max(start + shift + 0.5, 0.0), cells - 1.0))
-            slope = 0.5 * (table[0, GHOSTS + cell + 1] - table[0, GHOSTS + cell - 1])
+            tilt = 0.5 * (table[0, GHOSTS + cell + 1] - table[0, GHOSTS + cell - 1])
             bend = table[1, GHOSTS + cell]
             shrink = 1 / max(1 - blur * bend, 0.5)
-            shift = blur * shrink * (slope + bend * (start - cell))
+            shift = blur * shrink * (tilt + bend * (start - cell))
         step = math.sqrt(3 * blur * shrink)
         centre = interpolate(table, start + shift)
-        sides = 0.0
+        mass, squares = 4.0, 4 * shift**2
         for offset in (-step, step):
             rise = interpolate(table, start + shift + offset) - centre
-            sides += exp(min(rise - offset * (shift + 0.5 * offset) / blur + 1.5, 50.0))
-        out[i] += centre - 0.5 * shift**2 / blur + log(np.sqrt(shrink) * (4 + sides) / 6)
+            weight = exp(min(rise - offset * (shift + 0.5 * offset) / blur + 1.5, 50.0))
+            mass, squares = mass + weight, squares + weight * (shift + offset) ** 2
+        out[i] += centre - 0.5 * shift**2 / blur + log(np.sqrt(shrink) * mass / 6)
+        slope[i] = 0.5 * (squares / (mass * blur) - 1)

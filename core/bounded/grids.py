@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from traitscope.bounded.likelihood import Likelihood
-from traitscope.bounded.search import Optimum, maximise
+from traitscope.bounded.search import Effort, Optimum, maximise
 from traitscope.bounded.settings import MIN_GRID, largest_grid
 
 GRIDS = (MIN_GRID, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
@@ -22,12 +22,16 @@ _AGREEMENT = 4e-4
 
 
 class Refined(NamedTuple):
-    """A maximum with its root, its grid, and that grid's error."""
+    """A maximum with its root, its grid, and that grid's error.
+
+    `rough_grid` is the coarsest that would do for a search.
+    """
 
     optimum: Optimum
     root: float
     grid: int
     error: float
+    rough_grid: int = MIN_GRID
 
 
 def refine(
@@ -37,7 +41,7 @@ def refine(
     evaluate, n_tips = cache(likelihood.with_root), likelihood.data.tree.n_tips
     grids, values = [MIN_GRID], [optimum.log_likelihood]
     # Errors at the tips leave a thin layer at a bound, which two coarse grids can both miss.
-    agreeing = 2 if likelihood.exact.all() else 3
+    agreeing = 3 if optimum.parameters.se or likelihood.errors.known.any() else 2
     for grid in (finer for finer in GRIDS[1:] if finer <= (wanted or largest_grid(n_tips))):
         grids.append(grid)
         values.append(evaluate(optimum.parameters, grid)[0])
@@ -47,11 +51,11 @@ def refine(
     harmless = _harmless_error(n_tips, free)
     enough = next(g for g, v in zip(grids, values, strict=True) if abs(v - values[-1]) < harmless)
     if enough > MIN_GRID:
-        optimum = maximise(likelihood, optimum.parameters, free, enough)
+        optimum = maximise(likelihood, optimum.parameters, free, Effort(enough))
     grid = wanted or grids[-1]
     value, root = evaluate(optimum.parameters, grid)
     error = likelihood(optimum.parameters, grid * 3 // 2) - value if wanted else np.diff(values)[-1]
-    return Refined(optimum._replace(log_likelihood=value), root, grid, float(abs(error)))
+    return Refined(optimum._replace(log_likelihood=value), root, grid, float(abs(error)), enough)
 
 
 def _harmless_error(n_tips: int, free: Sequence[str]) -> float:

@@ -1,81 +1,140 @@
-"""The passes up and down the tree. Every node holds a log message on its own window."""
+"""The pass up the tree, which gives the likelihood.
+
+A node's message is ln p(the tips of its clade | its value), held on the node's window. A *free*
+clade, too far from the bounds to feel them, has a normal message and needs no grid.
+"""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from traitscope.arrays import Floats, Ints
+from traitscope.arrays import Flags, Floats
 from traitscope.bounded.crossing import cross_branch
-from traitscope.bounded.sources import add_observation
-from traitscope.bounded.windows import Interval, cell_centres, place_windows
-from traitscope.engine.sample import Parents
+from traitscope.bounded.observation import add_observation
+from traitscope.bounded.windows import Layout, cell_centres, free_clades, place_windows
+from traitscope.engine import pruning as normal
+from traitscope.engine.sample import UNOBSERVED
 from traitscope.jit import kernel
 
-Model = tuple[Ints, Floats, Floats, Floats, Interval]
-"""By node: the end of its clade, σ²t above it, its value and error variance. Then the bounds."""
+
+class Messages(NamedTuple):
+    """What the pass up leaves at each node.
+
+    Attributes
+    ----------
+    own, arriving : (n_nodes, cells)
+        The message on the node's window, and as it arrives on its parent's. Unset if `free`.
+    free_variance
+        The variance of a free branch; UNOBSERVED on the others, which cuts them.
+    mean, spread
+        The normal message of a node's free children, or of a free tip.
+    """
+
+    windows: Floats
+    own: Floats
+    arriving: Floats
+    free: Flags
+    free_variance: Floats
+    mean: Floats
+    spread: Floats
 
 
 @kernel
-def prune_upward(parent: Parents, model: Model, cells: int) -> tuple[float, float, Floats, Floats]:
-    """The log-likelihood at the best root value, that value, and the windows and messages.
+def prune_upward(layout: Layout, cells: int, everywhere: bool) -> tuple[float, float, Messages]:
+    """The log-likelihood at the best root value, that value, and the messages.
 
-    A node's message is ln p(the tips of its clade | its value).
+    With `everywhere`, no clade is taken as free, so that every node has a grid.
     """
-    clade_end, variance, value, error, bounds = model
-    windows = place_windows(parent, variance, value, error, bounds)
-    messages = np.zeros((len(parent), cells))
-    for node in range(len(parent) - 1, -1, -1):
-        if clade_end[node] > node + 1:
+    n, windows = len(layout.parent), place_windows(layout)
+    free = np.zeros(n, np.bool_) if everywhere else free_clades(layout, windows)
+    rows, grids = np.empty((3, n)), np.empty((2, n, cells))
+    messages = Messages(windows, grids[0], grids[1], free, rows[0], rows[1], rows[2])
+    log_likelihood, scratch = _prune_free(layout, messages), np.empty(cells)
+    for node in range(n - 1, -1, -1):
+        if not free[node] and layout.clade_end[node] > node + 1:
             x = cell_centres((windows[node, 0], windows[node, 1]), cells)
-            _gather(node, model, windows, messages, x, messages[node])
-    log_likelihood, root = _best_root(model, windows, messages)
-    return log_likelihood, root, windows, messages
+            _gather(node, layout, messages, x, messages.own[node], messages.arriving, scratch)
+    height, root = _best_root(layout, messages)
+    return log_likelihood + height, root, messages
+
+
+@kernel
+def _prune_free(layout: Layout, messages: Messages) -> float:
+    """Fill the normal messages, and return the log density that they leave behind."""
+    free, mean, spread, densities = messages.free, messages.mean, messages.spread, 0
+    for node in range(len(free)):
+        messages.free_variance[node] = layout.variance[node] if free[node] else UNOBSERVED
+        taken = free[node] or node == 0
+        mean[node], spread[node] = layout.value[node], layout.error[node] if taken else UNOBSERVED
+        if free[node] and spread[node] < UNOBSERVED:
+            densities += spread[node] + layout.variance[node] > 0
+    log_det, squares = normal.prune_upward(layout.parent, messages.free_variance, mean, spread)
+    return -0.5 * (densities * normal.LOG_2PI + log_det + squares)
 
 
 @kernel
 def _gather(
-    node: int, model: Model, windows: Floats, messages: Floats, x: Floats, out: Floats
+    node: int,
+    layout: Layout,
+    messages: Messages,
+    x: Floats,
+    out: Floats,
+    arriving: Floats,
+    scratch: Floats,
 ) -> None:
-    """Add the messages of all of a node's children to `out`."""
-    clade_end = model[0]
+    """Set `out` to the node's message at the points `x`, and rows of `arriving` to its parts."""
+    mean, spread = messages.mean[node], messages.spread[node]
+    joined = 0 < spread < normal.UNJOINED
+    precision, constant = (1 / spread, math.log(spread)) if joined else (0.0, 0.0)
+    for i in range(len(x)):
+        out[i] = -0.5 * (precision * (x[i] - mean) ** 2 + constant)
     child = node + 1
-    while child < clade_end[node]:
-        _send(child, model, windows, messages, x, out)
-        child = clade_end[child]
+    while child < layout.clade_end[node]:
+        if not messages.free[child]:
+            part = arriving[min(child, len(arriving) - 1)]
+            send(child, layout, messages, x, part, scratch)
+            for i in range(len(x)):
+                out[i] += part[i]
+        child = layout.clade_end[child]
 
 
 @kernel
-def _send(
-    node: int, model: Model, windows: Floats, messages: Floats, x: Floats, out: Floats
+def send(
+    node: int, layout: Layout, messages: Messages, x: Floats, out: Floats, slope: Floats
 ) -> None:
-    """Add a node's message to `out`, as it arrives at the top of its branch.
+    """Set `out` to a node's message as it arrives at the points `x` at the top of its branch.
 
-    An exact tip with no branch adds nothing: it has made its parent's window a point.
+    An exact tip with no branch sends nothing: it has made its parent's window a point. Unless the
+    node is a tip with an error, `slope` is set to the derivative in ln σ²t.
     """
-    clade_end, variance, value, error, bounds = model
-    if clade_end[node] == node + 1 and error[node] > 0:
-        add_observation(value[node], error[node], variance[node], bounds, x, out)
-    elif variance[node] > 0:
-        window = windows[node, 0], windows[node, 1]
-        cross_branch(messages[node], window, variance[node], bounds, x, out)
+    variance, is_tip = layout.variance[node], layout.clade_end[node] == node + 1
+    for i in range(len(x)):
+        out[i] = slope[i] = 0.0
+    if is_tip and layout.error[node] > 0:
+        add_observation(layout.value[node], layout.error[node], variance, layout.bounds, x, out)
+    elif variance > 0:
+        if is_tip:
+            messages.own[node, 0] = 0.0
+        window = messages.windows[node, 0], messages.windows[node, 1]
+        cross_branch(messages.own[node], window, variance, layout.bounds, x, out, slope)
 
 
 @kernel
-def _best_root(model: Model, windows: Floats, messages: Floats) -> tuple[float, float]:
+def _best_root(layout: Layout, messages: Messages) -> tuple[float, float]:
     """Lay a second grid over the best cell and its neighbours, and fit a parabola to its peak."""
-    low, high = windows[0, 0], windows[0, 1]
-    cells = messages.shape[1]
+    low, high, coarse = messages.windows[0, 0], messages.windows[0, 1], messages.own[0]
+    cells = len(coarse)
     if low == high:
-        return messages[0, 0], low
+        return coarse[0], low
     step = (high - low) / cells
-    best = low + (_peak(messages[0]) + 0.5) * step
-    lower, upper = model[4]
+    best = low + (peak(coarse) + 0.5) * step
+    lower, upper = layout.bounds
     window = max(best - step, lower), min(best + step, upper)
-    x, height = cell_centres(window, cells), np.zeros(cells)
+    x, height = cell_centres(window, cells), np.empty(cells)
     root_node: Any = np.int64(0)  # for a literal 0, numba would compile everything below again
-    _gather(root_node, model, windows, messages, x, height)
-    i = _peak(height)
+    _gather(root_node, layout, messages, x, height, np.empty((1, cells)), np.empty(cells))
+    i = peak(height)
     # Past a bound, the neighbour is the cell's own mirror image.
     before, after = height[max(i - 1, 0)], height[min(i + 1, cells - 1)]
     slope, bend = 0.5 * (after - before), 2 * height[i] - before - after
@@ -85,46 +144,8 @@ def _best_root(model: Model, windows: Floats, messages: Floats) -> tuple[float, 
 
 
 @kernel
-def _peak(values: Floats) -> int:
+def peak(values: Floats) -> int:
     best = 0
     for i in range(len(values)):
         best = i if values[i] > values[best] else best
     return best
-
-
-@kernel
-def smooth_downward(parent: Parents, model: Model, windows: Floats, messages: Floats) -> Floats:
-    """Each node's log density given all the tips, on its window, with a flat prior on the root.
-
-    It is the node's own message times the rest of the tree's: the parent's density without this
-    node's message, carried down the branch.
-    """
-    clade_end, variance, value, error, bounds = model
-    n, cells = messages.shape
-    density = np.zeros((n, cells))
-    for node in range(n):
-        up, window = parent[node], (windows[node, 0], windows[node, 1])
-        if window[0] == window[1]:
-            continue
-        own, x = density[node], cell_centres(window, cells)
-        for i in range(cells):
-            own[i] = density[up, i] if node > 0 and variance[node] == 0 else messages[node, i]
-        if variance[node] > 0:
-            if clade_end[node] == node + 1:
-                add_observation(value[node], error[node], 0.0, bounds, x, own)
-            above, rest = (windows[up, 0], windows[up, 1]), np.zeros(cells)
-            _send(node, model, windows, messages, cell_centres(above, cells), rest)
-            for i in range(cells):
-                rest[i] = density[up, i] - rest[i]
-            cross_branch(rest, above, variance[node], bounds, x, own)
-        _normalise(own, (window[1] - window[0]) / cells)
-    return density
-
-
-@kernel
-def _normalise(log_density: Floats, step: float) -> None:
-    peak, total = log_density[_peak(log_density)], 0.0
-    for i in range(len(log_density)):
-        total += math.exp(log_density[i] - peak)
-    for i in range(len(log_density)):
-        log_density[i] -= peak + math.log(total * step)

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from traitscope.arrays import Floats, frozen
-from traitscope.bounded.ancestors import Posterior, along_lineage
+from traitscope.bounded.ancestors import NodeDensities, along_lineage
 from traitscope.bounded.density import transition_density
 from traitscope.bounded.likelihood import Likelihood, Parameters
 from traitscope.bounded.settings import BoundSetting, Rule
 from traitscope.bounded.words import describe_bound, describe_crossing
 from traitscope.data.tree import Clade
 from traitscope.errors import InputError
-from traitscope.result import Result
+from traitscope.result import Result, Row, noise_fact
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,6 +45,8 @@ class BoundedFit(Result):
         The number of points on which each ancestor's value was integrated.
     grid_error
         How much the log-likelihood differs on the next grid.
+    rough_grid
+        The coarsest grid that was good enough for the search.
     h_over_tau
         The tree's height over τ = (upper − lower)²/σ², the time to cross the interval. None
         unless there are two bounds. It means little unless they are known or supported.
@@ -64,24 +66,36 @@ class BoundedFit(Result):
     k: int
     grid: int
     grid_error: float
+    rough_grid: int
     h_over_tau: float | None
     converged: bool
     fitted_se: float | None
 
-    def summary(self) -> str:
-        lines = [
-            f"Bounded Brownian motion: {self.data.trait} at {self.data.tree.n_tips:,} tips",
-            f"  rate σ²         {self.sigma2:.6g}",
-            f"  root            {self.root:.6g}",
-            f"  lower bound     {describe_bound(self.lower, self.lower_rule)}",
-            f"  upper bound     {describe_bound(self.upper, self.upper_rule)}",
+    TABLES = ("ancestors",)
+
+    @property
+    def saturated(self) -> bool:
+        """Whether the tips have lost their history, so that σ² and the root are not estimates."""
+        return any(note.code == "saturated" for note in self.notes)
+
+    def heading(self) -> str:
+        return f"Bounded Brownian motion: {self.data.trait} at {self.data.tree.n_tips:,} tips"
+
+    def facts(self) -> list[Row]:
+        rows: list[Row] = [
+            ("rate σ²", "too high to estimate" if self.saturated else f"{self.sigma2:.6g}"),
+            ("root", "cannot be estimated" if self.saturated else f"{self.root:.6g}"),
+            ("lower bound", describe_bound(self.lower, self.lower_rule)),
+            ("upper bound", describe_bound(self.upper, self.upper_rule)),
         ]
-        if self.h_over_tau is not None:
-            lines.append(f"  H/τ             {self.h_over_tau:.3g}: {self.describe_h_over_tau()}")
-        if self.fitted_se is not None:
-            lines.append(f"  tip error (SE)  {self.fitted_se:.4g}, fitted")
-        lines.append(f"  log-likelihood  {self.log_likelihood:.4f} (k = {self.k})")
-        return "\n".join([*lines, f"  grid            {self.grid} (error {self.grid_error:.1g})"])
+        if self.h_over_tau is not None and not self.saturated:
+            rows.append(("H/τ", f"{self.h_over_tau:.3g}: {self.describe_h_over_tau()}"))
+        return [
+            *rows,
+            *noise_fact(self.fitted_se),
+            ("log-likelihood", f"{self.log_likelihood:.4f} (k = {self.k})"),
+            ("grid", f"{self.grid} (error {self.grid_error:.1g})"),
+        ]
 
     def describe_h_over_tau(self, supported: bool = False) -> str:
         """What H/τ says, in words: nothing, unless the bounds are known or `supported`."""
@@ -140,7 +154,8 @@ class BoundedFit(Result):
         """
         tree = self.data.tree
         path = tree.find(node), _times(times) / tree.height, self._scaled(x)
-        density = along_lineage(self.likelihood, self.parameters, self._ancestor_grid, *path)
+        layout = self.likelihood.layout(self.parameters)
+        density = along_lineage(self.likelihood, layout, self._ancestor_grid, *path)
         return density / self.likelihood.units.spread
 
     @property
@@ -153,7 +168,7 @@ class BoundedFit(Result):
     @cached_property
     def likelihood(self) -> Likelihood:
         """The function that was maximised."""
-        return Likelihood(self.data, None if self.fitted_se is None else "fit")
+        return Likelihood(self.data, self.errors)
 
     @property
     def parameters(self) -> Parameters:
@@ -172,9 +187,8 @@ class BoundedFit(Result):
         return min(max(self.grid, 48 if self.data.tree.n_tips <= 1000 else 24), 128)
 
     @cached_property
-    def _posterior(self) -> Posterior:
-        model = self.likelihood.model(self.parameters)
-        return Posterior.of(self.likelihood.sample.parent, model, self._ancestor_grid)
+    def _posterior(self) -> NodeDensities:
+        return NodeDensities.of(self.likelihood.layout(self.parameters), self._ancestor_grid)
 
     @cached_property
     def _summaries(self) -> Floats:

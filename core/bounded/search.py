@@ -5,21 +5,20 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-
 from traitscope.arrays import Floats
+from traitscope.bounded.coordinates import LOG_RATE_LIMITS, SearchSpace
 from traitscope.bounded.likelihood import Likelihood, Parameters
-from traitscope.bounded.newton import climb
+from traitscope.engine import quasi_newton
 from traitscope.engine.search import record, searching, start_search, trial
 
-LOG_RATE_LIMITS = -25.0, 45.0
-"""Of σ²H / var(x). Past either end the likelihood is flat, or has long since fallen."""
+SETTLED = 1e-4
 
 _STEP = 0.4  # in ln σ²
 _TOLERANCE = 1e-4
 _FLAT = 1e-6  # in log-likelihood
 # A maximum this little above the uniform limit may be beaten at a much higher rate.
 _NEAR_UNIFORM = 8.0
+_PROBES = 0.3, 1.0, 3.0, 30.0  # H/τ
 
 
 class Optimum(NamedTuple):
@@ -28,18 +27,37 @@ class Optimum(NamedTuple):
     converged: bool = True
 
 
-def maximise(likelihood: Likelihood, start: Parameters, free: Sequence[str], grid: int) -> Optimum:
-    """Climb from `start`, moving only the parameters named in `free`."""
+class Effort(NamedTuple):
+    """On which grid a search runs, and the gain in log-likelihood that it may leave behind."""
+
+    grid: int
+    tolerance: float = SETTLED
+
+
+def maximise(
+    likelihood: Likelihood,
+    start: Parameters,
+    free: Sequence[str],
+    effort: Effort,
+    to_beat: float = -math.inf,
+) -> Optimum:
+    """The maximum above `start`, moving only the parameters named in `free`.
+
+    The search is given up once it plainly cannot reach the log-likelihood `to_beat`.
+    """
     if not free:
-        return Optimum(likelihood(start, grid), start)
-    if list(free) == ["sigma2"]:
-        return _maximise_rate(likelihood, start, grid)
-    best = _maximise_jointly(likelihood, start, free, grid)
-    if "sigma2" in free:
+        return Optimum(likelihood(start, effort.grid), start)
+    if list(free) == ["sigma2"] and effort.tolerance <= SETTLED and not likelihood.errors.fitted:
+        return _maximise_rate(likelihood, start, effort.grid)
+    best = _maximise_jointly(likelihood, start, list(free), effort, to_beat)
+    plateau = likelihood.uniform(best.parameters) + _NEAR_UNIFORM
+    if "sigma2" in free and max(best.log_likelihood, to_beat) < plateau:
         # The slopes say nothing on the plateau of high rates, nor of a maximum beyond a dip.
-        other = _maximise_rate(likelihood, best.parameters, grid)
-        if other.log_likelihood > best.log_likelihood + _TOLERANCE:
-            return _maximise_jointly(likelihood, other.parameters, free, grid)
+        crossing = (best.parameters.upper - best.parameters.lower) ** 2
+        probes = [best.parameters._replace(sigma2=share * crossing) for share in _PROBES]
+        value, probe = max((likelihood(probe, effort.grid), probe) for probe in probes)
+        if value > best.log_likelihood + effort.tolerance:
+            return _maximise_jointly(likelihood, probe, list(free), effort, to_beat)
     return best
 
 
@@ -78,64 +96,20 @@ def _close_in(height: Callable[[float], float], best: float) -> float:
     return best
 
 
-class Axis(NamedTuple):
-    """A parameter as origin + scale·sinh(z): even steps near the origin, and ratios far from it.
-
-    z runs from `low` to `high`.
-    """
-
-    origin: float
-    scale: float
-    low: float
-    high: float
-
-    def value(self, z: float) -> float:
-        return self.origin + self.scale * math.sinh(z)
-
-    def position(self, value: float) -> float:
-        return min(max(math.asinh((value - self.origin) / self.scale), self.low), self.high)
-
-
-def axis(likelihood: Likelihood, name: str, parameters: Parameters) -> Axis:
-    """The range of a parameter. A bound's z is 0 at the data's extreme, and grows outward."""
-    if name == "sigma2":
-        least, most = LOG_RATE_LIMITS
-        return Axis(0.0, math.exp(least), 1.0, most - least)
-    if name == "se":
-        least = parameters.se / 30
-        return Axis(0.0, least, 1.0, math.asinh(10 / least))
-    outward = -1 if name == "lower" else 1
-    sample, tips = likelihood.sample, likelihood.data.tree.tips
-    values, error = outward * sample.value[tips], sample.error[tips]
-    # A bound stops at exact tips and a fixed root, and short of the other bound and the middle.
-    middle = np.average(values, weights=1 / (error + 1e-6))
-    other = outward * (parameters.upper if outward < 0 else parameters.lower)
-    exact = likelihood.exact if parameters.se else error == 0
-    root = -math.inf if parameters.root is None else outward * parameters.root
-    innermost = np.max(values[exact], initial=max(middle + 1e-3, other + 1e-3, root))
-    # Near the outermost tip, the likelihood changes within that tip's standard error.
-    scale = min(2 * math.sqrt(error[values.argmax()] + parameters.se**2), 0.2) or 0.2
-    return Axis(
-        outward * float(values.max()),
-        outward * scale,
-        math.asinh((innermost - values.max()) / scale),
-        math.asinh(1000 / scale),
-    )
-
-
 def _maximise_jointly(
-    likelihood: Likelihood, start: Parameters, free: Sequence[str], grid: int
+    likelihood: Likelihood, start: Parameters, free: list[str], effort: Effort, to_beat: float
 ) -> Optimum:
-    axes = [axis(likelihood, name, start) for name in free]
+    space = SearchSpace(likelihood, start, free)
 
-    def at(position: Floats) -> Parameters:
-        values = (a.value(z) for a, z in zip(axes, position, strict=True))
-        return start._replace(**dict(zip(free, values, strict=True)))
+    def with_slopes(point: Floats) -> tuple[float, Floats]:
+        position = point.tolist()
+        parameters = space.parameters(position)
+        if parameters.lower >= parameters.upper:
+            return -math.inf, point
+        value, slopes = likelihood.with_slopes(parameters, effort.grid, free)
+        return value, space.gradient(position, parameters, slopes)
 
-    position, value, converged = climb(
-        lambda position: likelihood(at(position), grid),
-        np.array([a.position(getattr(start, name)) for a, name in zip(axes, free, strict=True)]),
-        np.array([a.low for a in axes]),
-        np.array([a.high for a in axes]),
+    best = quasi_newton.maximise(
+        with_slopes, space.origin(), space.box(), space.curvature(), effort.tolerance, to_beat
     )
-    return Optimum(value, at(position), converged)
+    return Optimum(best.value, space.parameters(best.point.tolist()), best.converged)

@@ -80,7 +80,7 @@ def largest_grid(n_tips: int) -> int:
     return min(MAX_GRID, _MOST_POINTS // n_tips)
 
 
-def read_grid(grid: int | str, n_tips: int) -> int | None:
+def read_grid(grid: object, n_tips: int) -> int | None:
     """The grid as a number; None for "auto"."""
     if isinstance(grid, str) and grid == "auto":
         return None

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from traitscope.bounded.coordinates import LOG_RATE_LIMITS, coordinate
 from traitscope.bounded.likelihood import Likelihood, Parameters
-from traitscope.bounded.search import LOG_RATE_LIMITS, Optimum, axis, maximise
-from traitscope.bounded.starts import Summit
+from traitscope.bounded.search import Effort, Optimum, maximise
+from traitscope.bounded.starts import Candidate
 
 # A profile is followed until it has fallen this far, in steps of about this much of √(2·fall).
 _DEPTH = 4.5
@@ -36,25 +37,25 @@ class _Path(NamedTuple):
 
 
 def trace(
-    likelihood: Likelihood, summits: list[Summit], name: str, side: int, cut: float, grid: int
+    likelihood: Likelihood, candidates: list[Candidate], name: str, side: int, cut: float, grid: int
 ) -> Trace:
-    """Move `name` down (`side` −1) or up (1) from the first summit, refitting the others.
+    """Move `name` down (`side` −1) or up (1) from the first candidate, refitting the others.
 
     The interval ends where the profile last falls through `cut` below its peak.
     """
     from scipy.optimize import brentq
 
-    estimate = summits[0].optimum.parameters
+    estimate = candidates[0].optimum.parameters
     peak, root = likelihood.with_root(estimate, grid)
-    path = _path(likelihood, summits, root, name, side)
-    latest = [summit.optimum.parameters for summit in summits]
+    path = _path(likelihood, candidates, root, name, side)
+    latest = [candidate.optimum.parameters for candidate in candidates]
     heights = {0.0: peak}
 
     def height(distance: float) -> float:
         if distance not in heights:
             optima = [
                 _refit(likelihood, start._replace(**{name: path.value(distance)}), free, name, grid)
-                for start, (_, free) in zip(latest, summits, strict=True)
+                for start, (_, free) in zip(latest, candidates, strict=True)
             ]
             latest[:] = (optimum.parameters for optimum in optima)
             heights[distance] = max(optimum.log_likelihood for optimum in optima)
@@ -84,9 +85,9 @@ def _walk(height: Callable[[float], float], path: _Path, step: float) -> None:
 
 
 def _path(
-    likelihood: Likelihood, summits: list[Summit], root: float, name: str, side: int
+    likelihood: Likelihood, candidates: list[Candidate], root: float, name: str, side: int
 ) -> _Path:
-    estimate, free = summits[0].optimum.parameters, summits[0].free
+    estimate, free = candidates[0].optimum.parameters, candidates[0].free
     if name == "sigma2":
         # A rate of zero could not grow by ratios.
         rate = max(estimate.sigma2, 1e-3) if side > 0 else estimate.sigma2
@@ -99,8 +100,8 @@ def _path(
         wall = side * math.inf if bound in free else getattr(estimate, bound)
         length = math.asinh(abs(wall - root))
         return _Path(lambda d: wall if d >= length else root + side * math.sinh(d), length, wall)
-    se = max(summit.optimum.parameters.se for summit in summits)
-    line, value = axis(likelihood, name, estimate._replace(se=se)), getattr(estimate, name)
+    se = max(candidate.optimum.parameters.se for candidate in candidates)
+    line, value = coordinate(likelihood, name, estimate._replace(se=se)), getattr(estimate, name)
     start, outward = line.position(value), side * line.scale > 0
     return _Path(
         lambda d: line.value(start + (d if outward else -d)) if d else value,
@@ -116,10 +117,10 @@ def _refit(
     if "se" in free:
         start = _off_the_cusp(likelihood, start, grid)
     elif held in ("lower", "upper"):
-        line = axis(likelihood, held, start)
+        line = coordinate(likelihood, held, start)
         if (getattr(start, held) - line.value(line.low)) / line.scale < -1e-9:
             return Optimum(-math.inf, start)
-    return maximise(likelihood, start, [name for name in free if name != held], grid)
+    return maximise(likelihood, start, [name for name in free if name != held], Effort(grid))
 
 
 def _off_the_cusp(likelihood: Likelihood, start: Parameters, grid: int) -> Parameters:

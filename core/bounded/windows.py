@@ -6,10 +6,11 @@ rate and however far apart two sisters are.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from traitscope.arrays import Floats
+from traitscope.arrays import Flags, Floats, Ints
 from traitscope.engine.sample import UNOBSERVED, Parents
 from traitscope.jit import kernel
 
@@ -22,17 +23,33 @@ _REACH = 5.5
 _PULL = 1.5
 
 
+class Layout(NamedTuple):
+    """The process on a tree, by node, as the kernels take it.
+
+    Attributes
+    ----------
+    variance
+        σ²t on the branch above the node.
+    value, error
+        An observed node's value and error variance. The others' error is UNOBSERVED.
+    """
+
+    parent: Parents
+    clade_end: Ints
+    variance: Floats
+    value: Floats
+    error: Floats
+    bounds: Interval
+
+
 @kernel
-def place_windows(
-    parent: Parents, variance: Floats, value: Floats, error: Floats, bounds: Interval
-) -> Floats:
+def place_windows(layout: Layout) -> Floats:
     """Each node's window as (low, high); a single point where its value is known.
 
-    `variance` is σ²t for each branch. A node that is observed has a `value` and an `error`
-    variance; the others' error is UNOBSERVED. `pull` is the variance along the paths to the
-    observations, averaged with the weights that they have in `mean`.
+    `pull` is the variance along the paths to the observations, averaged with the weights that
+    they have in `mean`.
     """
-    lower, upper = bounds
+    parent, _, variance, value, error, (lower, upper) = layout
     n = len(parent)
     mean, spread, pull = np.empty(n), np.empty(n), np.empty(n)
     for node in range(n):
@@ -59,6 +76,25 @@ def place_windows(
         windows[node, 0] = max(mean[node] - half, lower)
         windows[node, 1] = min(mean[node] + half, upper)
     return windows
+
+
+@kernel
+def free_clades(layout: Layout, windows: Floats) -> Flags:
+    """The nodes whose branch and clade stay so far from the bounds that plain BM holds there.
+
+    Between its ends, a path has a variance of at most a quarter of its branch's.
+    """
+    parent, _, variance, _, _, (lower, upper) = layout
+    room, free = np.empty(len(parent)), np.empty(len(parent), np.bool_)
+    for node in range(len(parent)):
+        low, high = windows[node, 0], windows[node, 1]
+        gap = min(low - lower, upper - high)
+        room[node], free[node] = gap * (gap + high - low), node > 0
+    for node in range(len(parent) - 1, 0, -1):
+        up = parent[node]
+        free[node] &= min(room[node], room[up]) > _REACH**2 * variance[node] / 4
+        free[up] &= free[node]
+    return free
 
 
 @kernel

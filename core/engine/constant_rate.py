@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from traitscope.arrays import Floats
-from traitscope.engine.pruning import LOG_2PI, prune_upward, sum_contrast_products
+from traitscope.engine.pruning import LOG_2PI, prune_upward, smooth_downward, sum_contrast_products
 from traitscope.engine.sample import UNOBSERVED, Sample, noise_floor
 from traitscope.engine.search import record, searching, start_search, trial
 from traitscope.jit import kernel
@@ -137,3 +137,47 @@ def _regress(
         return log_det + 2 * math.log(design[0]), squares, root, True
     squares += (mean[0] - root * design[0]) ** 2 / spread
     return log_det + math.log(spread), squares, root, False
+
+
+@kernel
+def left_out_residuals(sample: Sample, sigma2: float, noise: float) -> tuple[Floats, Floats]:
+    """Under plain BM, how many sds each tip lies from what the others predict, and 1/sd²."""
+    n, work = len(sample.parent), np.zeros((6, len(sample.parent)))
+    branch_variance, mean, variance, residual, precision = (
+        work[0],
+        work[1],
+        work[2],
+        work[4],
+        work[5],
+    )
+    for node in range(n):
+        branch_variance[node], mean[node] = sigma2 * sample.length[node], sample.value[node]
+        variance[node] = sample.error[node] + noise * sample.noisy[node]
+    prune_upward(sample.parent, branch_variance, mean, variance)
+    smooth_downward(sample.parent, branch_variance, mean, variance, work[3], residual, precision)
+    for node in range(n):
+        residual[node] = residual[node] / math.sqrt(precision[node]) if precision[node] else 0.0
+    return residual, precision
+
+
+@kernel
+def expected_information(sample: Sample, sigma2: float, noise: float) -> Floats:
+    """Plain BM's information on (ln σ², ln noise).
+
+    With u the share of each eigenvalue of the covariance that is error, its entries are half the
+    sums of (1 − u)², u(1 − u) and u². Σu is the errors' leverage, and Σu(1 − u) its slope.
+    """
+    leverage, n_tips = np.zeros(2), 0
+    for trial_number, factor in enumerate((1.0, 1.01)):
+        precision = left_out_residuals(sample, sigma2 / factor, noise)[1]
+        for node in range(len(precision)):
+            if sample.error[node] < UNOBSERVED:
+                error = sample.error[node] + noise * sample.noisy[node]
+                leverage[trial_number] += error * precision[node]
+                n_tips += trial_number
+    shared = max((leverage[1] - leverage[0]) / 0.01, 0.0)
+    information = np.empty((2, 2))
+    information[0, 0] = max(n_tips - leverage[0] - shared, 0.0) / 2
+    information[1, 1] = max(leverage[0] - shared, 0.0) / 2
+    information[0, 1] = information[1, 0] = shared / 2
+    return information

@@ -6,11 +6,14 @@ about its value: a mean and a variance.
 
 import math
 
-from traitscope.arrays import Floats
+from traitscope.arrays import Floats, Ints
 from traitscope.engine.sample import UNOBSERVED, Parents
 from traitscope.jit import kernel
 
 LOG_2PI = math.log(2 * math.pi)
+
+UNJOINED = 1e-20 * UNOBSERVED
+"""A message of more than this variance has no observation in it."""
 
 
 @kernel
@@ -34,7 +37,7 @@ def prune_upward(
         mean[up] = (mean[node] * others + mean[up] * child) * precision
         variance[up] = child * others * precision
         # A logarithm costs as much as all the rest, so it is taken of a running product.
-        product *= total if total < 1e-20 * UNOBSERVED else 1.0
+        product *= total if total < UNJOINED else 1.0
         if not 1e-100 < product < 1e100:
             log_det, product = log_det + math.log(product), 1.0
     return log_det + math.log(product), squares
@@ -81,3 +84,13 @@ def sum_contrast_products(
         if total > 0.0:
             products += (first[node] - first[up]) * (second[node] - second[up]) / total
     return products
+
+
+@kernel
+def descend(parent: Ints, decay: Floats, change: Floats) -> Floats:
+    """x = decay · x[parent] + change, where parents come first and −1 stands for none."""
+    value = change.copy()
+    for node in range(len(parent)):
+        if parent[node] >= 0:
+            value[node] += decay[node] * value[parent[node]]
+    return value

@@ -4,19 +4,24 @@ import math
 
 from traitscope.data.dataset import Dataset
 from traitscope.engine.constant_rate import TOLERANCE, maximise
-from traitscope.engine.sample import ErrorRule, TipErrors, root_notes, standardise, tip_errors
+from traitscope.engine.sample import standardise
+from traitscope.engine.tip_errors import ErrorRule, TipErrors, tip_errors
 from traitscope.errors import InputError
-from traitscope.gaussian.result import GaussianFit, Model
+from traitscope.gaussian.result import Baseline, GaussianFit
+from traitscope.notes import Note
 
 # 2αH and rH. Stronger OU would underflow, and is white noise on all but the shortest branches.
 _GROWTH_LIMITS = {"bm": 0.0, "ou": 300.0, "eb": -50.0}
 
 NO_ROOM = 0.05
 """In standard deviations of the trait: true values that vary less than this hardly vary at all."""
-ONLY_ERROR = "Measurement error accounts for the spread of the tips, so the estimates say little."
+ONLY_ERROR = Note(
+    "only-error",
+    "Measurement error accounts for the spread of the tips, so the estimates say little.",
+)
 
 
-def fit_bm(data: Dataset, se: ErrorRule = None) -> GaussianFit:
+def fit_bm(data: Dataset, se: ErrorRule = "auto") -> GaussianFit:
     """Fit Brownian motion with one rate, by maximum likelihood.
 
     Parameters
@@ -24,12 +29,13 @@ def fit_bm(data: Dataset, se: ErrorRule = None) -> GaussianFit:
     data
         From `load`, `example` or `simulate`.
     se
-        None uses the data's standard errors, if any; "fit" estimates one common value instead.
+        "auto" uses the data's standard errors, and fits one for the other tips if they show noise.
+        None takes those tips as exact. "fit" sets given errors aside and fits one for all tips.
     """
     return fit_gaussian(data, "bm", tip_errors(data, se))
 
 
-def fit_ou(data: Dataset, se: ErrorRule = None) -> GaussianFit:
+def fit_ou(data: Dataset, se: ErrorRule = "auto") -> GaussianFit:
     """Fit an Ornstein–Uhlenbeck process that starts at its one optimum, with αH from 0 to 150.
 
     Parameters
@@ -40,7 +46,7 @@ def fit_ou(data: Dataset, se: ErrorRule = None) -> GaussianFit:
     return fit_gaussian(data, "ou", tip_errors(data, se))
 
 
-def fit_eb(data: Dataset, se: ErrorRule = None) -> GaussianFit:
+def fit_eb(data: Dataset, se: ErrorRule = "auto") -> GaussianFit:
     """Fit an early burst: Brownian motion at rate σ²·exp(r · time), with rH from −50 to 0.
 
     Parameters
@@ -51,23 +57,24 @@ def fit_eb(data: Dataset, se: ErrorRule = None) -> GaussianFit:
     return fit_gaussian(data, "eb", tip_errors(data, se))
 
 
-def fit_gaussian(data: Dataset, model: Model, errors: TipErrors) -> GaussianFit:
+def fit_gaussian(data: Dataset, model: Baseline, errors: TipErrors) -> GaussianFit:
     """Fit a model by name, under any errors at the tips."""
-    sample, units = standardise(data, errors)
+    sample, units = standardise(data, errors.known, errors.noisy)
     limit = _GROWTH_LIMITS[model]
     estimate = maximise(sample, limit, TOLERANCE)
     require_finite(estimate.log_likelihood)
-    notes = root_notes(data, errors)
-    n_densities = data.tree.n_tips - len(notes)
+    notes, n_densities = [], data.tree.n_tips - errors.fixes_root
     if limit and math.isclose(estimate.growth, limit):
         name = "α" if model == "ou" else "r"
-        notes += (f"{name} is at the limit of the search, so the data do not say how large it is.",)
-    if estimate.sigma2 < NO_ROOM**2 and (errors.known.any() or errors.noisy.any()):
-        notes += (ONLY_ERROR,)
-    speed, noisy = abs(estimate.growth) / units.height, bool(errors.noisy.any())
+        text = f"{name} is at the limit of the search, so the data do not say how large it is."
+        notes.append(Note("at-limit", text))
+    if estimate.sigma2 < NO_ROOM**2 and not errors.exact.all():
+        notes.append(ONLY_ERROR)
+    speed, noisy = abs(estimate.growth) / units.height, errors.fitted
     return GaussianFit(
         data=data,
-        notes=notes,
+        errors=errors,
+        notes=tuple(notes),
         model=model,
         sigma2=estimate.sigma2 * units.rate,
         root=units.centre + estimate.root * units.spread,
@@ -84,5 +91,5 @@ def require_finite(log_likelihood: float) -> None:
     if not math.isfinite(log_likelihood):
         raise InputError(
             "The likelihood is undefined, because tips without standard errors are at distance "
-            "zero from each other. Pass the data through load(), which merges or names them."
+            "zero from each other. Pass the data through load(), which merges equal ones."
         )

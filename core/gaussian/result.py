@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from traitscope.result import Result
+from traitscope.result import Result, Row, noise_fact
 
-Model = Literal["bm", "ou", "eb"]
+Baseline = Literal["bm", "ou", "eb"]
 
 MODEL_NAMES = {"bm": "Brownian motion", "ou": "Ornstein–Uhlenbeck", "eb": "Early burst"}
 
@@ -33,7 +33,7 @@ class GaussianFit(Result):
         The common standard error of the tips, if it was fitted.
     """
 
-    model: Model
+    model: Baseline
     sigma2: float
     root: float
     log_likelihood: float
@@ -42,19 +42,18 @@ class GaussianFit(Result):
     r: float | None = None
     fitted_se: float | None = None
 
-    def summary(self) -> str:
-        lines = [
-            f"{MODEL_NAMES[self.model]}: {self.data.trait} at {self.data.tree.n_tips:,} tips",
-            f"  rate σ²         {self.sigma2:.6g}" + (" at the root" if self.r else ""),
-            f"  root            {self.root:.6g}",
+    def heading(self) -> str:
+        return f"{MODEL_NAMES[self.model]}: {self.data.trait} at {self.data.tree.n_tips:,} tips"
+
+    def facts(self) -> list[Row]:
+        speeds = ("pull α", self.alpha), ("rate change r", self.r)
+        return [
+            ("rate σ²", f"{self.sigma2:.6g}" + (" at the root" if self.r else "")),
+            ("root", f"{self.root:.6g}"),
+            *((name, self._with_half_life(speed)) for name, speed in speeds if speed is not None),
+            *noise_fact(self.fitted_se),
+            ("log-likelihood", f"{self.log_likelihood:.4f} (k = {self.k})"),
         ]
-        if self.alpha is not None:
-            lines.append(f"  pull α          {self._with_half_life(self.alpha)}")
-        if self.r is not None:
-            lines.append(f"  rate change r   {self._with_half_life(self.r)}")
-        if self.fitted_se is not None:
-            lines.append(f"  tip error (SE)  {self.fitted_se:.4g}, fitted")
-        return "\n".join([*lines, f"  log-likelihood  {self.log_likelihood:.4f} (k = {self.k})"])
 
     def _with_half_life(self, speed: float) -> str:
         if speed == 0:

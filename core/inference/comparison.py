@@ -6,17 +6,19 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from traitscope.bounded.bounds_test import BoundsTest, Null, bounds_test
 from traitscope.bounded.fit import fit_bounded
 from traitscope.bounded.result import BoundedFit
 from traitscope.bounded.settings import BoundSetting
+from traitscope.calibration.bootstrap import check_settings
+from traitscope.calibration.result import BORDERLINE
 from traitscope.data.dataset import Dataset
-from traitscope.engine.sample import ErrorRule
+from traitscope.data.scales import Scale
+from traitscope.engine.tip_errors import ErrorRule
 from traitscope.gaussian.fit import fit_bm, fit_eb, fit_ou
 from traitscope.gaussian.result import MODEL_NAMES, GaussianFit
-from traitscope.inference.bootstrap import check_settings, describe_p
-from traitscope.inference.bounds_test import BoundsTest, Null, bounds_test
-from traitscope.parallel import Progress
-from traitscope.result import Result, json_value
+from traitscope.parallel import Progress, part_of
+from traitscope.result import Result, Row, json_value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,18 +63,40 @@ class ModelComparison(Result):
 
         return pd.DataFrame(self._rows()).set_index("model")
 
-    def summary(self) -> str:
-        lines = [
-            f"Models of {self.data.trait} at {self.data.tree.n_tips:,} tips",
-            f"  {'':24}{'log-likelihood':>15}{'k':>4}{'AIC':>12}{'AICc':>12}",
-        ]
-        row = "  {name:24}{log_likelihood:15.3f}{k:4d}{aic:12.2f}{aicc:12.2f}"
-        lines += [row.format(**model) for model in self._rows()]
-        lines += ["AIC favours bounds in most unbounded data, so it names no winner.", self.verdict]
-        if self.bounded.h_over_tau is not None:
+    TABLES = ("table",)
+
+    @property
+    def deciding(self) -> BoundsTest | None:
+        """The first test that does not support the bounds, if one does not."""
+        return next((test for test in self.tests.values() if not test.supported), None)
+
+    @property
+    def better_scale(self) -> Scale:
+        """The scale that the verdict advises, if it advises one."""
+        return self.deciding.better_scale if self.deciding else None
+
+    @property
+    def suspect(self) -> str | None:
+        """The species that the verdict says to check, if any."""
+        return self.deciding.suspect if self.deciding else None
+
+    def heading(self) -> str:
+        return f"Models of {self.data.trait} at {self.data.tree.n_tips:,} tips"
+
+    def facts(self) -> list[Row]:
+        rows: list[Row] = [("Model", "Log-likelihood", "k", "AIC", "AICc")]
+        for row in self._rows():
+            aicc = f"{row['aicc']:.2f}" if math.isfinite(row["aicc"]) else "–"
+            numbers = f"{row['log_likelihood']:.3f}", str(row["k"]), f"{row['aic']:.2f}", aicc
+            rows.append((row["name"], *numbers))
+        return rows
+
+    def remarks(self) -> list[str]:
+        lines = ["AIC favours bounds in most unbounded data, so it names no winner.", self.verdict]
+        if self.bounded.h_over_tau is not None and not self.bounded.saturated:
             meaning = self.bounded.describe_h_over_tau(self.supported)
             lines.append(f"H/τ = {self.bounded.h_over_tau:.3g}: {meaning}.")
-        return "\n".join(lines)
+        return lines
 
     def to_dict(self) -> dict[str, Any]:
         """The scalar fields, with `models` (the rows of `table`) and `tests` by null."""
@@ -103,7 +127,7 @@ def compare_models(
     data: Dataset,
     lower: BoundSetting = "min",
     upper: BoundSetting = "max",
-    se: ErrorRule = None,
+    se: ErrorRule = "auto",
     *,
     replicates: int = 199,
     seed: int = 0,
@@ -125,13 +149,8 @@ def compare_models(
     bounded = fit_bounded(data, lower, upper, se=se)
     baselines = {"bm": fit_bm(data, se), "ou": fit_ou(data, se), "eb": fit_eb(data, se)}
     tests: dict[str, BoundsTest] = {}
-
-    def report(done: int, _: int) -> None:
-        if progress:
-            progress(len(tests) * replicates + done, len(_NULLS) * replicates)
-
     if replicates and (bounded.lower, bounded.upper) != (None, None):
-        for null in _NULLS:
+        for stage, null in enumerate(_NULLS):
             tests[null] = bounds_test(
                 data,
                 replicates,
@@ -141,12 +160,13 @@ def compare_models(
                 upper=upper,
                 se=se,
                 executor=executor,
-                progress=report,
+                progress=part_of(progress, stage, len(_NULLS)),
             )
     parts = [*baselines.values(), bounded, *tests.values()]
     return ModelComparison(
         data=data,
-        notes=tuple(dict.fromkeys(note for part in parts for note in part.notes)),
+        errors=bounded.errors,
+        notes=tuple(note for part in parts for note in part.notes),
         baselines=baselines,
         bounded=bounded,
         tests=tests,
@@ -158,18 +178,30 @@ def compare_models(
 def _verdict(tests: Mapping[str, BoundsTest]) -> str:
     if not tests:
         return "No bounds were tested, so nothing here says whether the trait has any."
-    bm, ou = (describe_p(tests[null].p_value, tests[null].replicates) for null in _NULLS)
-    if not tests["bm"].supported:
-        return (
-            f"No evidence of bounds ({bm} against Brownian motion, {ou} against a pull toward an "
-            "optimum), which does not show that there are none."
+    bm, ou = tests["bm"], tests["ou"]
+    both = (
+        f"{bm.p_in_words} against Brownian motion, {ou.p_in_words} against a pull toward an optimum"
+    )
+    if bm.explanation:
+        return bm.verdict
+    if not bm.supported:
+        if bm.borderline:
+            return f"No firm evidence of bounds ({both}): it is borderline, and {BORDERLINE}."
+        return f"No evidence of bounds ({both}), which does not show that there are none."
+    if not ou.supported:
+        why = (
+            f": {ou.explanation.reason}"
+            if ou.explanation
+            else ", though that is borderline" * ou.borderline
         )
-    if not tests["ou"].supported:
         return (
-            f"The trait is more confined than Brownian motion allows ({bm}), but there is no "
-            f"evidence that bounds confine it rather than a pull toward an optimum ({ou})."
+            f"The trait is more confined than Brownian motion allows ({bm.p_in_words}), but "
+            "there is no evidence that bounds confine it rather than a pull toward an optimum "
+            f"({ou.p_in_words}){why}."
         )
+    if bm.borderline or ou.borderline:
+        return f"Borderline evidence of bounds ({both}): {BORDERLINE}."
     return (
-        f"Evidence of bounds, against both Brownian motion ({bm}) and a pull toward an "
-        f"optimum ({ou})."
+        f"Evidence of bounds, against both Brownian motion ({bm.p_in_words}) and a pull toward an "
+        f"optimum ({ou.p_in_words})."
     )

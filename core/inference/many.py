@@ -2,20 +2,23 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from traitscope.bounded.settings import read_grid
+from traitscope.bounded.settings import BoundSetting, read_grid
+from traitscope.calibration.bootstrap import check_settings
 from traitscope.checks import whole_number
+from traitscope.engine.tip_errors import tip_errors
 from traitscope.errors import InputError
-from traitscope.inference.bootstrap import check_settings
 from traitscope.inference.many_jobs import Job, Outcome, Plan, run_plan
 from traitscope.inference.many_result import ManyFits
 from traitscope.multirate.choice import Lambda, check_lambda
 from traitscope.multirate.problem import TieRule, check_ties
+from traitscope.notes import Note
 from traitscope.parallel import Progress
 from traitscope.readers.loading import trait_columns
 from traitscope.readers.sources import as_table, as_trees
@@ -33,7 +36,7 @@ def analyse_many(
     traits: Any,
     trait: str | Sequence[str] | None = None,
     log: bool = False,
-    se: Any = None,
+    se: Any = "auto",
     *,
     logit: bool = False,
     rooted: bool = False,
@@ -42,8 +45,8 @@ def analyse_many(
     models: str | Sequence[str] = MODELS,
     lam: Lambda = "auto",
     ties: TieRule = "rounded",
-    lower: float | str | None = "min",
-    upper: float | str | None = "max",
+    lower: BoundSetting | Mapping[str, BoundSetting] = "min",
+    upper: BoundSetting | Mapping[str, BoundSetting] = "max",
     grid: int | str = "auto",
     replicates: int = 199,
     seed: int = 0,
@@ -61,13 +64,15 @@ def analyse_many(
     trait
         A column or a list of columns; by default every column of numbers.
     se
-        As in `load`, or "fit" for one fitted value, or a list with a column for each trait.
+        "auto", None or "fit" as in the fits; or standard errors as in `load`, with a list of
+        columns for several traits.
     burnin, max_trees
         Skip the first `burnin` trees, then use at most `max_trees`, evenly spaced.
     models
         "multirate", "bounded" or both.
     lam, ties, lower, upper, grid
-        As in `fit_multirate` and `fit_bounded`.
+        As in `fit_multirate` and `fit_bounded`. A bound may also be a dict by column, and the
+        columns that it leaves out get their extreme.
     replicates, seed
         For each model's test; 0 replicates skip the tests. Every tree and trait uses this seed,
         so a row equals the analysis of that tree alone, on any number of workers.
@@ -81,14 +86,19 @@ def analyse_many(
     check_lambda(lam)
     check_ties(ties)
     read_grid(grid, n_tips=3)  # Each tree then has a limit of its own.
-    notes: list[str] = []
+    notes: list[Note] = []
     chosen = _thinned(list(_each_tree(trees, notes)), burnin, max_trees, notes)
     table = as_table(traits)
-    fit_se = se if isinstance(se, str) and se == "fit" else None
-    columns = _columns(chosen, table, trait, None if fit_se else se)
+    is_rule = se is None or (isinstance(se, str) and se in ("auto", "fit"))
+    columns = _columns(chosen, table, trait, None if is_rule else se)
     loading = {"log": log, "logit": logit, "rooted": rooted}
     bounds = {"lower": lower, "upper": upper}
-    plan = Plan(table, loading, models, lam, ties, bounds, grid, fit_se, replicates, seed)
+    for bound in bounds.values():
+        for name in set(bound) - set(dict(columns)) if isinstance(bound, Mapping) else ():
+            raise InputError(f"There is a bound for {name!r}, which is not one of the traits.")
+    plan = Plan(
+        table, loading, models, lam, ties, bounds, grid, se if is_rule else "auto", replicates, seed
+    )
     jobs = [Job(*tree, *column) for tree in chosen for column in columns]
     done = list(zip(jobs, run_plan(plan, jobs, executor, progress), strict=True))
     first = next((job for job, outcome in done if outcome.row), None)
@@ -98,10 +108,17 @@ def analyse_many(
     scale = "log" if log else "logit" if logit else None
     data, tables = plan.load(first), _tables(done)
     notes += _usual_notes(done, data.notes)
-    return ManyFits(scale=scale, data=data, notes=tuple(notes), seed=seed, **sizes, **tables)
+    errors = tip_errors(data, plan.se)
+    about: dict[str, Any] = {
+        "data": data,
+        "errors": replace(errors, notes=()),
+        "notes": tuple(notes),
+        **sizes,
+    }
+    return ManyFits(scale=scale, seed=seed, **about, **tables)
 
 
-def _each_tree(trees: Any, notes: list[str]) -> Iterator[tuple[str, Any]]:
+def _each_tree(trees: Any, notes: list[Note]) -> Iterator[tuple[str, Any]]:
     """Each tree with its name. Files are read here, since workers may not see them."""
     alone = isinstance(trees, str | os.PathLike | TreeFile) or hasattr(trees, "treenode")
     for source in [trees] if alone or not isinstance(trees, Iterable) else trees:
@@ -118,7 +135,7 @@ def _each_tree(trees: Any, notes: list[str]) -> Iterator[tuple[str, Any]]:
 
 
 def _thinned(
-    trees: list[tuple[str, Any]], burnin: int, most: int | None, notes: list[str]
+    trees: list[tuple[str, Any]], burnin: int, most: int | None, notes: list[Note]
 ) -> list[_Numbered]:
     if not trees:
         raise InputError("There are no trees. Give at least one.")
@@ -128,9 +145,10 @@ def _thinned(
         whole_number("max_trees", most, 1, 10**9)
         size = min(size, most)
     if size < len(trees):
-        notes.append(
+        text = (
             f"Used {size:,} of {count(len(trees), 'tree')}, evenly spaced from tree {burnin + 1:,}."
         )
+        notes.append(Note("thinned", text))
     places = np.linspace(burnin, len(trees) - 1, size).round().astype(int).tolist()
     return [(at + 1, *trees[at]) for at in places]
 
@@ -165,9 +183,9 @@ def _numeric(trees: list[_Numbered], table: Table) -> list[str]:
     raise errors[0]
 
 
-def _usual_notes(done: list[tuple[Job, Outcome]], said: tuple[str, ...]) -> list[str]:
+def _usual_notes(done: list[tuple[Job, Outcome]], said: tuple[Note, ...]) -> list[Note]:
     """The notes that hold on every tree, and a pointer to the others."""
-    made: dict[str, list[list[str]]] = {}
+    made: dict[str, list[list[Note]]] = {}
     for job, outcome in done:
         if outcome.row:
             made.setdefault(job.column, []).append(outcome.notes)
@@ -176,13 +194,16 @@ def _usual_notes(done: list[tuple[Job, Outcome]], said: tuple[str, ...]) -> list
         for trait, (first, *others) in made.items()
     }
     notes = [
-        note if all(note in own for own in usual.values()) else f"{trait}: {note}"
+        note
+        if all(note in own for own in usual.values())
+        else Note(note.code, f"{trait}: {note}", full=f"{trait}: {note.full}")
         for trait in usual
         for note in usual[trait]
     ]
     every = {note for _, outcome in done for note in outcome.notes}
     if rest := every.difference(said, *usual.values()):
-        notes.append(f"The table of changes has {count(len(rest), 'more note')}, on some trees.")
+        text = f"The table of changes has {count(len(rest), 'more note')}, on some trees."
+        notes.append(Note("more-notes", text))
     return list(dict.fromkeys(notes))
 
 
@@ -200,6 +221,7 @@ def _tables(done: list[tuple[Job, Outcome]]) -> dict[str, Any]:
         "trait": np.repeat(np.array([job.column for job, _ in done], dtype=object), sizes),
         "tip": [name for _, outcome in done for name in outcome.tip_names],
         "rate": np.concatenate([outcome.tip_rates for _, outcome in done]),
+        "fragile": np.concatenate([outcome.fragile for _, outcome in done]),
     }
     failures = [
         (job.number, job.name, job.column, *failure)
@@ -207,7 +229,7 @@ def _tables(done: list[tuple[Job, Outcome]]) -> dict[str, Any]:
         for failure in outcome.failures
     ]
     notes = Counter(
-        (job.column, note) for job, outcome in done for note in dict.fromkeys(outcome.notes)
+        (job.column, note.full) for job, outcome in done for note in dict.fromkeys(outcome.notes)
     )
     return {
         "fits": pd.DataFrame(fits),

@@ -1,23 +1,26 @@
 """One job of `analyse_many`: one trait on one tree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from traitscope.arrays import Floats
+from traitscope.arrays import Flags, Floats
+from traitscope.bounded.bounds_test import bounds_test
 from traitscope.bounded.fit import fit_bounded
+from traitscope.calibration.result import BootstrapTest
 from traitscope.data.dataset import Dataset
+from traitscope.engine.tip_errors import tip_errors
 from traitscope.errors import InputError
-from traitscope.inference.bootstrap import BootstrapTest
-from traitscope.inference.bounds_test import bounds_test
-from traitscope.inference.rate_test import rate_variation_test
 from traitscope.multirate.choice import Lambda
 from traitscope.multirate.fit import fit_multirate
 from traitscope.multirate.problem import TieRule
+from traitscope.multirate.rate_test import rate_variation_test
+from traitscope.notes import Note
 from traitscope.parallel import INLINE, Progress, part_of, run_jobs
 from traitscope.readers.loading import load
 from traitscope.readers.tables.table_file import Table
@@ -41,7 +44,8 @@ class Outcome:
     row: dict[str, Any] = field(default_factory=dict)
     tip_names: tuple[str, ...] = ()
     tip_rates: Floats = field(default_factory=lambda: np.empty(0))
-    notes: list[str] = field(default_factory=list)
+    fragile: Flags = field(default_factory=lambda: np.empty(0, bool))
+    notes: list[Note] = field(default_factory=list)
     failures: list[tuple[str, str]] = field(default_factory=list)
 
     @contextmanager
@@ -71,7 +75,7 @@ class Plan:
     ties: TieRule
     bounds: dict[str, Any]
     grid: int | str
-    fit_se: Any
+    se: Any
     replicates: int
     seed: int
 
@@ -90,18 +94,22 @@ class Plan:
         if data is None:
             return outcome
         outcome.notes += data.notes
-        analyses = {"multirate": self._rates, "bounded": self._bounds}
+        analyses: dict[str, Any] = {"multirate": self._rates}
+        analyses["bounded"] = partial(self._bounds, job.column)
         for at, model in enumerate(self.models):
-            testing = {"replicates": self.replicates, "seed": self.seed, "se": self.fit_se}
+            testing = {"replicates": self.replicates, "seed": self.seed, "se": self.se}
             testing |= {"executor": executor, "progress": part_of(progress, at, len(self.models))}
             with outcome.attempt(model):
                 analyses[model](data, outcome, testing)
         if outcome.row:
-            outcome.row = {"tips": data.tree.n_tips, "height": data.tree.height, **outcome.row}
+            errors = tip_errors(data, self.se)
+            about = {"tips": data.tree.n_tips, "height": data.tree.height}
+            about |= {"noise_fitted": errors.fitted, "inherited_share": errors.inherited}
+            outcome.row = about | outcome.row
         return outcome
 
     def _rates(self, data: Dataset, outcome: Outcome, testing: dict[str, Any]) -> None:
-        fit = fit_multirate(data, self.lam, self.ties, self.fit_se)
+        fit = fit_multirate(data, self.lam, self.ties, self.se)
         outcome.row |= {
             "lam": fit.lam,
             "multirate_log_likelihood": fit.log_likelihood,
@@ -109,19 +117,26 @@ class Plan:
         }
         outcome.tip_names = data.tree.tip_names
         outcome.tip_rates = np.exp(fit.node_log_rates[data.tree.tips])
+        outcome.fragile = fit.fragile[data.tree.tips]
         outcome.notes += fit.notes
         if self.replicates:
             outcome.add_test("rates", rate_variation_test(data, ties=self.ties, **testing))
 
-    def _bounds(self, data: Dataset, outcome: Outcome, testing: dict[str, Any]) -> None:
-        fit = fit_bounded(data, **self.bounds, grid=self.grid, se=self.fit_se)
+    def _bounds(
+        self, column: str, data: Dataset, outcome: Outcome, testing: dict[str, Any]
+    ) -> None:
+        bounds = {
+            side: bound.get(column, extreme) if isinstance(bound, Mapping) else bound
+            for (side, bound), extreme in zip(self.bounds.items(), ("min", "max"), strict=True)
+        }
+        fit = fit_bounded(data, **bounds, grid=self.grid, se=self.se)
         estimates = ("sigma2", "root", "lower", "upper", "h_over_tau")
         outcome.row |= {name: getattr(fit, name) for name in estimates}
         outcome.row["bounded_log_likelihood"] = fit.log_likelihood
         outcome.row["bounded_converged"] = fit.converged
         outcome.notes += fit.notes
         if self.replicates:
-            outcome.add_test("bounds", bounds_test(data, **self.bounds, **testing))
+            outcome.add_test("bounds", bounds_test(data, **bounds, **testing))
 
 
 class _Cancelled(BaseException):

@@ -44,6 +44,8 @@ class ManyFits(Result):
     failures: "pd.DataFrame"
     changes: "pd.DataFrame"
 
+    TABLES = ("fits", "verdicts", "tip_rates", "tip_summary", "failures", "changes")
+
     @property
     def verdicts(self) -> "pd.DataFrame":
         """A row for each trait and test: on how many trees it found support, and the range of p."""
@@ -70,12 +72,23 @@ class ManyFits(Result):
 
         The range shows doubt about the tree only. `rate_intervals` gives the doubt on one tree.
         """
-        rates = self.tip_rates.groupby(["trait", "tip"], sort=False)["rate"]
+        tips = self.tip_rates.groupby(["trait", "tip"], sort=False)
+        rates = tips["rate"]
+        ends = {"low": rates.quantile(0.025), "high": rates.quantile(0.975)}
         summary = rates.agg(trees="size", median="median")
-        return summary.assign(low=rates.quantile(0.025), high=rates.quantile(0.975)).reset_index()
+        return summary.assign(**ends, fragile=tips["fragile"].mean() > 0.5).reset_index()
 
-    def summary(self) -> str:
-        lines = [f"{count(self.n_traits, 'trait')} on {count(self.n_trees, 'tree')}"]
+    def heading(self) -> str:
+        return f"{count(self.n_traits, 'trait')} on {count(self.n_trees, 'tree')}"
+
+    def assumption(self) -> str:
+        if len(self.fits) == 1 or self.errors.rule != "auto" or self.errors.known.all():
+            return self.errors.describe() if len(self.fits) == 1 else f"{self.errors.assumed()}."
+        noisy = f"{self.fits['noise_fitted'].sum():,} of {count(len(self.fits), 'fit')}"
+        return f"Tip values showed measurement noise in {noisy}, where every model fits it."
+
+    def remarks(self) -> list[str]:
+        lines = []
         verdicts, tips = self.verdicts, self.tip_summary
         for trait, fits in self.fits.groupby("trait", sort=False):
             lines.append(f"{self.scale}({trait})" if self.scale else f"{trait}")
@@ -90,7 +103,7 @@ class ManyFits(Result):
             lines.append(f"Tree {failure.tree}, {failure.trait}, failed: {failure.message}")
         if len(self.failures) > 5:
             lines.append(f"{len(self.failures) - 5:,} more failures are in the table of failures.")
-        return "\n".join(lines)
+        return lines
 
 
 def _describe_estimates(fits: "pd.DataFrame", tips: "pd.DataFrame") -> list[str]:
@@ -102,6 +115,7 @@ def _describe_estimates(fits: "pd.DataFrame", tips: "pd.DataFrame") -> list[str]
             low, middle, high = np.quantile(values, (0.025, 0.5, 0.975), method="nearest")
             line = f"{name}: median {middle:.3g}; {low:.3g} to {high:.3g} on 95% of trees"
             lines.append((line if several else f"{name}: {middle:.3g}").replace("inf", "∞"))
+    tips = tips[~tips["fragile"]]
     if len(tips) and tips["median"].max() > 1.001 * tips["median"].min():
         for word, at in (
             ("fastest", tips["median"].idxmax()),

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from traitscope.arrays import Floats, Ints, frozen
 from traitscope.bounded.grids import GRIDS
 from traitscope.bounded.result import BoundedFit
+from traitscope.bounded.search import Effort
 from traitscope.bounded.settings import largest_grid, read_bounds
-from traitscope.bounded.starts import Summit, find_summits
+from traitscope.bounded.starts import Candidate, find_optima
 from traitscope.bounded.tracing import Trace, trace
 from traitscope.errors import InputError
+from traitscope.notes import Note
 from traitscope.parallel import Progress, run_jobs
-from traitscope.result import Result, json_value
+from traitscope.result import Result, Row, json_value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +30,10 @@ _CUT = 1.9207
 _ONE_SIDED_CUT = -math.log(0.05)
 # A local maximum further than this below the best has no part in any interval.
 _RIVAL = 6.0
+_BOUNDS_ASSUMED = Note(
+    "bounds-assumed",
+    "The bounds' intervals take it as given that there are bounds: test that first.",
+)
 
 
 class Profile(NamedTuple):
@@ -66,13 +72,18 @@ class BoundedProfiles(Result):
 
         return pd.DataFrame.from_dict(self._intervals(), orient="index").rename_axis("parameter")
 
-    def summary(self) -> str:
-        lines = [f"95% profile-likelihood intervals: {self.data.trait} under bounded BM"]
+    TABLES = ("table",)
+
+    def heading(self) -> str:
+        return f"95% profile-likelihood intervals: {self.data.trait} under bounded BM"
+
+    def facts(self) -> list[Row]:
+        rows: list[Row] = []
         for name, (_, _, estimate, low, high, _) in self.profiles.items():
             is_open = math.isinf(high - low) or (name == "sigma2" and low == 0)
-            interval = f"{low:.5g} to {high:.5g}{', open-ended' if is_open else ''}"
-            lines.append(f"  {LABELS[name]:16}{estimate:<12.5g}({interval})")
-        return "\n".join(lines)
+            interval = f"({low:.5g} to {high:.5g}{', open-ended' if is_open else ''})"
+            rows.append((LABELS[name], f"{estimate:.5g}", interval))
+        return rows
 
     def to_dict(self) -> dict[str, Any]:
         """`tips`, `notes`, and under `intervals` each parameter's estimate, low and high."""
@@ -113,19 +124,21 @@ def profile_bounded(
     # A fit is reported on the grid after the one that had settled.
     grid = max((g for g in GRIDS if g < min(fit.grid, 64)), default=GRIDS[0])
     sides = [(name, side) for name in names for side in (-1, 1)]
-    job = partial(_trace_side, fit, _summits(fit), grid)
+    job = partial(_trace_side, fit, _candidates(fit), grid)
     traces = run_jobs(job, sides, executor=executor, progress=progress)
     profiles = {name: _join(fit, name, *traces[2 * i : 2 * i + 2]) for i, name in enumerate(names)}
     notes = fit.notes
     if "lower" in profiles or "upper" in profiles:
-        notes += ("The bounds' intervals take it as given that there are bounds: test that first.",)
-    return BoundedProfiles(data=fit.data, notes=notes, fit=fit, profiles=profiles)
+        notes += (_BOUNDS_ASSUMED,)
+    return BoundedProfiles(
+        data=fit.data, errors=fit.errors, notes=notes, fit=fit, profiles=profiles
+    )
 
 
 def _estimated(fit: BoundedFit, wanted: tuple[str, ...] | None) -> list[str]:
     if not isinstance(fit, BoundedFit):
         raise InputError(f"A {type(fit).__name__} has no profiles. Pass the result of fit_bounded.")
-    names = ["sigma2"] if fit.likelihood.root_is_fixed else ["sigma2", "root"]
+    names = ["sigma2"] if fit.errors.fixes_root else ["sigma2", "root"]
     rules = {"lower": fit.lower_rule, "upper": fit.upper_rule}
     names += [name for name, rule in rules.items() if rule in ("extreme", "fit")]
     wanted = (wanted,) if isinstance(wanted, str) else wanted
@@ -135,26 +148,29 @@ def _estimated(fit: BoundedFit, wanted: tuple[str, ...] | None) -> list[str]:
     return [name for name in names if wanted is None or name in wanted]
 
 
-def _summits(fit: BoundedFit) -> list[Summit]:
+def _candidates(fit: BoundedFit) -> list[Candidate]:
     """The fit's own maximum, then any others that are nearly as high."""
-    found = find_summits(fit.likelihood, read_bounds(fit.likelihood, *fit.bound_settings))
+    bounds = read_bounds(fit.likelihood, *fit.bound_settings)
+    found = find_optima(fit.likelihood, bounds, Effort(GRIDS[0]), _RIVAL)
     best, free = found[0]
-    summits = [Summit(best._replace(parameters=fit.parameters), free)]
+    candidates = [Candidate(best._replace(parameters=fit.parameters), free)]
     for optimum, others in found[1:]:
         fall = best.log_likelihood - optimum.log_likelihood
         if fall < _RIVAL and (fall > 1e-3 or others != free):
-            summits.append(Summit(optimum, others))
-    return summits
+            candidates.append(Candidate(optimum, others))
+    return candidates
 
 
 def _cut(fit: BoundedFit, name: str) -> float:
-    exact = not fit.fitted_se and not fit.likelihood.errors.known.any()
+    exact = not fit.fitted_se and not fit.errors.known.any()
     return _ONE_SIDED_CUT if exact and name in ("lower", "upper") else _CUT
 
 
-def _trace_side(fit: BoundedFit, summits: list[Summit], grid: int, job: tuple[str, int]) -> Trace:
+def _trace_side(
+    fit: BoundedFit, candidates: list[Candidate], grid: int, job: tuple[str, int]
+) -> Trace:
     name, side = job
-    return trace(fit.likelihood, summits, name, side, _cut(fit, name), grid)
+    return trace(fit.likelihood, candidates, name, side, _cut(fit, name), grid)
 
 
 def _join(fit: BoundedFit, name: str, below: Trace, above: Trace) -> Profile:
@@ -187,10 +203,12 @@ class GridConvergence(Result):
     grids: Ints
     log_likelihood: Floats
 
-    def summary(self) -> str:
+    def heading(self) -> str:
+        return "Log-likelihood by grid size"
+
+    def facts(self) -> list[Row]:
         rows = zip(self.grids, self.log_likelihood, strict=True)
-        lines = [f"  {grid:>5}  {value:.8f}" for grid, value in rows]
-        return "\n".join(["Log-likelihood by grid size", *lines])
+        return [(f"{grid} points", f"{value:.8f}") for grid, value in rows]
 
     def to_dict(self) -> dict[str, Any]:
         """`tips`, `notes`, and the lists `grids` and `log_likelihood`."""
@@ -204,5 +222,9 @@ def grid_convergence(fit: BoundedFit) -> GridConvergence:
     grids = sorted({fit.grid, *(grid for grid in GRIDS if grid <= finest)})
     values = [fit.likelihood(fit.parameters, grid) for grid in grids]
     return GridConvergence(
-        data=fit.data, fit=fit, grids=frozen(grids, int), log_likelihood=frozen(values)
+        data=fit.data,
+        errors=fit.errors,
+        fit=fit,
+        grids=frozen(grids, int),
+        log_likelihood=frozen(values),
     )

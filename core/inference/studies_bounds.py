@@ -71,8 +71,8 @@ def _simulate(job: _Job) -> Dataset:
 
 def _fit_replicate(job: _Job) -> dict[str, Any]:
     data = _simulate(job)
-    bounded = fit_bounded(data, grid=GRID)
-    fits: dict[str, Any] = {"bm": fit_bm(data), "ou": fit_ou(data), "bounded": bounded}
+    bounded = fit_bounded(data, grid=GRID, se=None)
+    fits: dict[str, Any] = {"bm": fit_bm(data, None), "ou": fit_ou(data, None), "bounded": bounded}
     aic = {model: 2 * fit.k - 2 * fit.log_likelihood for model, fit in fits.items()}
     estimates = "sigma2", "root", "lower", "upper", "converged"
     return {

@@ -57,9 +57,9 @@ def _fit_replicate(job: tuple[str, int, int]) -> pd.DataFrame:
         "length": tree.branch_length[1:],
         "true": truth.branch_rates[1:],
         "shifts": truth.node_log_rates[1:] != truth.node_log_rates[tree.parent[1:]],
-        "single_rate": fit_bm(data).sigma2,
+        "single_rate": fit_bm(data, None).sigma2,
     }
-    fits = [fit_multirate(data, lam) for lam in LAMS]
+    fits = [fit_multirate(data, lam, se=None) for lam in LAMS]
     found = [
         {"lam": f.lam, "estimated": f.branch_rates[1:], "converged": f.converged} for f in fits
     ]
@@ -111,7 +111,7 @@ def mammal_rates() -> pd.DataFrame:
     for name, tips in MAMMAL_CLADES.items():
         ancestor = tree.find(tips)
         order[ancestor + 1 : tree.clade_end[ancestor]] = name
-    rates = {lam: fit_multirate(data, lam, ties="exact").branch_rates for lam in LAMS}
+    rates = {lam: fit_multirate(data, lam, ties="exact", se=None).branch_rates for lam in LAMS}
     index = pd.MultiIndex.from_arrays([order, tree.node_names], names=["order", "branch"])
     return pd.DataFrame(rates, index=index).rename_axis(columns="lam").iloc[1:]
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from traitscope.errors import InputError
 from traitscope.multirate.problem import RUNGS, RateProblem, drift_at
+from traitscope.notes import Note
 
 Lambda = float | Literal["auto"]
 
@@ -99,14 +100,15 @@ def check_lambda(lam: object) -> None:
         )
 
 
-def choice_notes(problem: RateProblem, lam: float) -> tuple[str, ...]:
+def choice_notes(problem: RateProblem, lam: float) -> tuple[Note, ...]:
     """Say so if the chosen λ is too small to be believed."""
     if lam >= problem.units.height / 1000:
         return ()
-    return (
+    text = (
         "The chosen λ is so small that rates change almost freely. Look for outliers and for runs "
-        "of equal values before trusting them.",
+        "of equal values before trusting them."
     )
+    return (Note("tiny-lambda", text),)
 
 
 def lambda_at(problem: RateProblem, drift: float) -> float:

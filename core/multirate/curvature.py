@@ -13,7 +13,7 @@ from traitscope.engine.sample import Parents
 from traitscope.jit import kernel
 from traitscope.multirate.objective import LEAST_PRECISION
 
-_BRACE = 0.1
+_STIFFENING = 0.1
 """Stiffens each branch in proportion to q·a·b. Where λ is tiny, nothing else keeps its two ends
 from flying apart, and one wild node shortens the step of the whole tree."""
 
@@ -52,7 +52,7 @@ def factorise(
     for node in range(len(parent) - 1, 0, -1):
         c, q, d = compliance[node], curvature[node], gathered[node]
         a, b = share[node], 1 - share[node]
-        c /= 1 + _BRACE * c * q * a * b
+        c /= 1 + _STIFFENING * c * q * a * b
         if free[node]:
             damping = 1 / (1 + c * (d + q * a * a))
             gathered[parent[node]] += (d + q + c * d * q * b * b) * damping

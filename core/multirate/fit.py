@@ -7,15 +7,17 @@ import numpy as np
 from traitscope.arrays import Floats, frozen
 from traitscope.data.dataset import Dataset
 from traitscope.engine.pruning import LOG_2PI
-from traitscope.engine.sample import ErrorRule
+from traitscope.engine.tip_errors import ErrorRule, tip_errors
 from traitscope.multirate.choice import Lambda, choice_notes, resolve_lambda
+from traitscope.multirate.fragile import close_notes, close_tips
 from traitscope.multirate.objective import LIMIT, noise_at
 from traitscope.multirate.problem import RateProblem, TieRule, rate_problem
 from traitscope.multirate.result import MultirateFit
+from traitscope.notes import Note
 
 
 def fit_multirate(
-    data: Dataset, lam: Lambda = "auto", ties: TieRule = "rounded", se: ErrorRule = None
+    data: Dataset, lam: Lambda = "auto", ties: TieRule = "rounded", se: ErrorRule = "auto"
 ) -> MultirateFit:
     """Fit Brownian motion whose log rate itself drifts along the branches (Revell 2021).
 
@@ -33,7 +35,7 @@ def fit_multirate(
         "rounded" treats a value that occurs more than once as known only to the gap between it
         and the nearest other value. "exact" takes it as it stands, as phytools does.
     se
-        None uses the data's standard errors, if any; "fit" estimates one common value instead.
+        As for `fit_bm`.
 
     Examples
     --------
@@ -44,24 +46,27 @@ def fit_multirate(
     problem = rate_problem(data, ties, se)
     lam, chosen = resolve_lambda(problem, lam), isinstance(lam, str)
     units, drift = problem.units, problem.units.height / lam
-    summit = problem.fit(drift)
-    work, log_rates = problem.smooth(summit.point), summit.point[:-1]
+    optimum = problem.fit(drift)
+    work, log_rates = problem.smooth(optimum.point), optimum.point[:-1]
     roughness = _roughness(problem, drift, log_rates)
     n_densities = data.tree.n_tips - bool(work.variance[0] == 0)
     constant = (data.tree.n_tips - 1) * LOG_2PI / 2 + n_densities * math.log(units.spread)
-    log_likelihood = float(summit.value + roughness - constant)
+    log_likelihood = float(optimum.value + roughness - constant)
     at_limit = int(np.count_nonzero(np.abs(log_rates) >= LIMIT))
-    noise, _ = noise_at(summit.point[-1], problem.noise_floor)
+    noise, _ = noise_at(optimum.point[-1], problem.noise_floor)
+    close = close_tips(problem, optimum.point)
     notes = problem.notes + (choice_notes(problem, lam) if chosen else ())
     return MultirateFit(
         data=data,
-        notes=notes + _warnings(summit.converged, at_limit),
+        errors=tip_errors(data, se),
+        notes=(*notes, *_warnings(optimum.converged, at_limit), *close_notes(data, close)),
+        _close_tips=close,
         lam=lam,
         lam_chosen=chosen,
         log_likelihood=log_likelihood,
         penalized_log_likelihood=log_likelihood - roughness - _penalty_constant(data, lam),
         root=units.centre + units.spread * float(work.mean[0]),
-        converged=summit.converged,
+        converged=optimum.converged,
         nodes_at_limit=at_limit,
         fitted_se=math.sqrt(noise) * units.spread if problem.noise_floor else None,
         ties=ties,
@@ -87,13 +92,13 @@ def _penalty_constant(data: Dataset, lam: float) -> float:
     return lam / 2 * float(np.log(2 * math.pi * length[length > 0]).sum())
 
 
-def _warnings(converged: bool, at_limit: int) -> tuple[str, ...]:
+def _warnings(converged: bool, at_limit: int) -> list[Note]:
     notes = []
     if not converged:
-        notes.append("The fit did not converge, so these rates may not be the best. Raise λ.")
+        text = "The fit did not converge, so these rates may not be the best. Raise λ."
+        notes.append(Note("unconverged", text))
     if at_limit:
         nodes = "1 node has" if at_limit == 1 else f"{at_limit:,} nodes have"
-        notes.append(
-            f"{nodes} a rate at the limit of the search, 22,000 times below or above var(x)/H."
-        )
-    return tuple(notes)
+        text = f"{nodes} a rate at the limit of the search, 22,000 times below or above the usual."
+        notes.append(Note("at-limit", text))
+    return notes

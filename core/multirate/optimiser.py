@@ -18,8 +18,8 @@ _MEMORY = 5
 _MOST_BACKTRACKS = 15
 
 
-class Summit(NamedTuple):
-    """Where a climb ended, with the value that `evaluate` gives there."""
+class RateOptimum(NamedTuple):
+    """Where a search ended, with the value that `evaluate` gives there."""
 
     point: Floats
     value: float
@@ -35,15 +35,15 @@ class _History(NamedTuple):
 
 
 @kernel
-def climb(
+def maximise(
     sample: Sample,
     compliance: Floats,
     restricted: bool,
     start: Floats,
     tolerance: float,
     budget: int,
-) -> Summit:
-    """Climb from `start` to a maximum within the limits, in at most about `budget` evaluations.
+) -> RateOptimum:
+    """Go from `start` to a maximum within the limits, in at most about `budget` evaluations.
 
     It has converged when one more step promises to gain less than `tolerance` for each node.
     """
@@ -66,7 +66,7 @@ def climb(
         longest = _direct(history, newest, factors, noise_step, gradient, free, direction)
         gain = _dot(gradient, direction)
         if 0 <= gain < tolerance * size:
-            return Summit(point, value, True)
+            return RateOptimum(point, value, True)
         stride, next_value, accepted = min(1.0, LIMIT / longest), value, False
         for _ in range(_MOST_BACKTRACKS if gain > 0 else 0):
             _advance(sample, compliance, point, stride, direction, next_point)
@@ -89,7 +89,7 @@ def climb(
             for row in range(_MEMORY):
                 history.weights[row] = 0.0
             evaluate(sample, stiffness, restricted, point, work, gradient)
-    return Summit(point, value, False)
+    return RateOptimum(point, value, False)
 
 
 @kernel

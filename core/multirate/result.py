@@ -2,14 +2,17 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from traitscope.arrays import Floats
-from traitscope.multirate.tables import branch_table, node_table, tip_table
+from traitscope.arrays import Flags, Floats, Ints, frozen
+from traitscope.data.node_tables import branch_table, node_table, tip_table
+from traitscope.multirate.fragile import fragile_nodes
+from traitscope.multirate.problem import RateProblem, TieRule, rate_problem
 from traitscope.multirate.words import describe_lambda
-from traitscope.result import Result
+from traitscope.result import Result, Row, noise_fact
 from traitscope.wording import format_number
 
 if TYPE_CHECKING:
@@ -59,11 +62,26 @@ class MultirateFit(Result):
     converged: bool
     nodes_at_limit: int
     fitted_se: float | None
-    ties: str
+    ties: TieRule
     node_log_rates: Floats
     branch_rates: Floats
     node_values: Floats
     node_sd: Floats
+    _close_tips: Ints
+
+    TABLES = ("branches", "tips", "ancestors")
+
+    @property
+    def problem(self) -> RateProblem:
+        """What was maximised."""
+        return rate_problem(self.data, self.ties, self.errors.rule)
+
+    @cached_property
+    def fragile(self) -> Flags:
+        """(n_nodes,) Whether a high rate rests on a tiny branch, and so is no finding."""
+        drift = self.data.tree.height / self.lam
+        flags = fragile_nodes(self.problem, drift, self.node_log_rates, self._close_tips)
+        return frozen(flags, np.bool_)
 
     @property
     def tip_rates(self) -> "pd.Series":
@@ -80,6 +98,7 @@ class MultirateFit(Result):
             value=self.data.values,
             rate=np.exp(self.node_log_rates[tips]),
             branch_rate=self.branch_rates[tips],
+            fragile=self.fragile[tips],
         )
 
     @property
@@ -87,7 +106,11 @@ class MultirateFit(Result):
         """A row a branch: its clade, its times, its mean rate and the rates at its ends."""
         tree, rates = self.data.tree, np.exp(self.node_log_rates)
         return branch_table(
-            tree, rate=self.branch_rates, start_rate=rates[tree.parent], end_rate=rates
+            tree,
+            rate=self.branch_rates,
+            start_rate=rates[tree.parent],
+            end_rate=rates,
+            fragile=self.fragile,
         )
 
     @property
@@ -104,30 +127,30 @@ class MultirateFit(Result):
         )
         return table[tree.n_children > 0]
 
-    def summary(self) -> str:
-        tree = self.data.tree
+    def heading(self) -> str:
+        return f"Variable-rate Brownian motion: {self.data.trait} at {self.data.tree.n_tips:,} tips"
+
+    def facts(self) -> list[Row]:
         chosen = ", chosen from the data" if self.lam_chosen else ""
-        meaning = describe_lambda(self.lam, tree.height)
-        lines = [
-            f"Variable-rate Brownian motion: {self.data.trait} at {tree.n_tips:,} tips",
-            f"  λ               {format_number(self.lam)}{chosen} ({meaning})",
-            f"  rate            {self._describe_rates()}",
-            f"  root            {self.root:.6g}",
-        ]
-        if self.fitted_se is not None:
-            lines.append(f"  tip error (SE)  {self.fitted_se:.4g}, fitted")
+        meaning = describe_lambda(self.lam, self.data.tree.height)
         penalized = f"penalized {self.penalized_log_likelihood:.4f}"
-        lines.append(f"  log-likelihood  {self.log_likelihood:.4f} ({penalized})")
-        if self.lam_chosen and math.isinf(self.lam):
-            lines.append("The data give no support for rate variation.")
-        return "\n".join(lines)
+        return [
+            ("λ", f"{format_number(self.lam)}{chosen} ({meaning})"),
+            ("rate", self._describe_rates()),
+            ("root", f"{self.root:.6g}"),
+            *noise_fact(self.fitted_se),
+            ("log-likelihood", f"{self.log_likelihood:.4f} ({penalized})"),
+        ]
+
+    def remarks(self) -> list[str]:
+        constant = self.lam_chosen and math.isinf(self.lam)
+        return ["The data give no support for rate variation."] if constant else []
 
     def _describe_rates(self) -> str:
         tree = self.data.tree
         rates = np.exp(self.node_log_rates[tree.tips])
         if math.isinf(self.lam):
             return f"{rates[0]:.6g} everywhere"
-        slowest, fastest = (
-            f"{rates[tip]:.3g} ({tree.tip_names[tip]})" for tip in (rates.argmin(), rates.argmax())
-        )
+        ends = rates.argmin(), np.where(self.fragile[tree.tips], 0.0, rates).argmax()
+        slowest, fastest = (f"{rates[tip]:.3g} ({tree.tip_names[tip]})" for tip in ends)
         return f"from {slowest} to {fastest} at the tips"

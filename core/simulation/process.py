@@ -6,7 +6,6 @@ import numpy as np
 
 from traitscope.arrays import Floats, Ints
 from traitscope.data.tree import Tree
-from traitscope.jit import kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,16 +45,6 @@ class Process:
 def _mean_of_exp(x: Floats) -> Floats:
     """(eˣ − 1)/x, the mean of the exponential between 0 and x."""
     return np.divide(np.expm1(x), x, out=np.ones_like(x), where=x != 0)
-
-
-@kernel
-def descend(parent: Ints, decay: Floats, change: Floats) -> Floats:
-    """x = decay · x[parent] + change, where parents come first and −1 stands for none."""
-    value = change.copy()
-    for node in range(len(parent)):
-        if parent[node] >= 0:
-            value[node] += decay[node] * value[parent[node]]
-    return value
 
 
 def fold(free: Floats, lower: float | None, upper: float | None) -> Floats:

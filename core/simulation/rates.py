@@ -4,7 +4,7 @@ import numpy as np
 
 from traitscope.arrays import Floats
 from traitscope.data.tree import Tree
-from traitscope.simulation.process import descend
+from traitscope.engine.pruning import descend
 
 REGIMES = (0.1, 1.0, 10.0)
 

@@ -10,10 +10,11 @@ from traitscope.checks import finite, positive
 from traitscope.data.dataset import Dataset
 from traitscope.data.pruning import prune
 from traitscope.data.tree import Tree
+from traitscope.engine.pruning import descend
 from traitscope.errors import InputError
 from traitscope.notes import Note, change
 from traitscope.simulation.draws import Stream, generator
-from traitscope.simulation.process import Process, descend, fold
+from traitscope.simulation.process import Process, fold
 from traitscope.simulation.rates import drifting_log_rates, shifting_log_rates
 from traitscope.simulation.truth import Truth
 

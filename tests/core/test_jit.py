@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 from numba.core.dispatcher import Dispatcher
@@ -57,8 +58,9 @@ def test_whatever_a_kernel_imports_is_in_a_file_that_keys_the_cache():
         for kernel in vars(module).values()
         if isinstance(kernel, Dispatcher)
         for name in kernel.py_func.__code__.co_names
-        if name in kernel.py_func.__globals__ and name not in ("np", "math")
+        if name in kernel.py_func.__globals__
+        and not isinstance(kernel.py_func.__globals__[name], ModuleType)
     }
-    forms = "\ndef {}(", "\nclass {}(", "\n{} =", "\n{}, ", ", {} =", ", {}, "
+    forms = "\ndef {}(", "\nclass {}(", "\n{} =", "\n{}: ", "\n{}, ", ", {} =", ", {}, "
     assert {"UNOBSERVED", "prune_upward"} <= used
     assert {name for name in used if not any(f.format(name) in sources for f in forms)} == set()

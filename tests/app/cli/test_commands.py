@@ -101,7 +101,7 @@ def test_the_tree_the_example_and_the_errors_can_be_chosen(as_json):
         (["fit", *CLEAN, "--model", "best"], "multirate"),
         (["fit", *CLEAN, "--lambda", "nan"], "not a number or auto"),
         (["fit", *CLEAN, "--lambda", "-1"], "-1"),
-        (["fit", *CLEAN, "--model", "bounded", "--lower", "5"], "inside the data"),
+        (["fit", *CLEAN, "--model", "bounded", "--lower", "5", "--se", "none"], "inside the data"),
         (["fit", *CLEAN, "--model", "bounded", "--grid", "2.5"], "whole number"),
         (["fit", *CLEAN, "--tree-number", "0"], "no tree 0"),
         (["fit", "--example", "mammals", "--log"], "ready to fit"),
@@ -202,9 +202,9 @@ def test_serve_is_private_by_default_and_passes_the_login_on(run, monkeypatch):
     run("serve")
     monkeypatch.setenv("PANEL_BASIC_AUTH", "sesame")
     run("serve", *CLEAN, "--port", 8123, "--no-browser")
-    assert calls[0] == ((None, 5006, "127.0.0.1", True, []), {})
+    assert calls[0] == ((None, 5006, "127.0.0.1", True, [], "auto"), {})
     (data, *rest), login = calls[1]
-    assert (data.trait, rest) == ("mass", [8123, "127.0.0.1", False, []])
+    assert (data.trait, rest) == ("mass", [8123, "127.0.0.1", False, [], "auto"])
     assert (login["basic_auth"], len(login["cookie_secret"]) > 32) == ("sesame", True)
 
 

@@ -25,7 +25,7 @@ def test_moments_agree_with_dense_quadrature(se):
 
 def test_without_bounds_the_ancestors_are_those_of_generalised_least_squares():
     data = bounded_data(20)
-    tree, fit = data.tree, ts.fit_bounded(data, None, None)
+    tree, fit = data.tree, ts.fit_bounded(data, None, None, se=None)
     laplacian = np.zeros((tree.n_nodes, tree.n_nodes))
     for node in range(1, tree.n_nodes):
         ends = np.ix_([node, tree.parent[node]], [node, tree.parent[node]])

@@ -26,9 +26,9 @@ def mammals():
 
 
 @pytest.mark.parametrize("name", CONVERGED)
-def test_the_default_fit_meets_the_converged_values(name):
+def test_the_fit_to_exact_tips_meets_the_converged_values(name):
     data = ts.example(name)
-    fit = ts.fit_bounded(data)
+    fit = ts.fit_bounded(data, se=None)
     assert fit.log_likelihood == pytest.approx(CONVERGED[name][0], abs=1e-3)
     assert fit.sigma2 == pytest.approx(CONVERGED[name][1], rel=1e-3)
     assert (fit.lower, fit.upper) == (data.values.min(), data.values.max())
@@ -157,6 +157,7 @@ def test_tips_without_history_are_said_to_be_uniform():
     fit = ts.fit_bounded(data)
     assert fit.log_likelihood == pytest.approx(0, abs=1e-4)
     assert "any higher σ² fits as well" in fit.notes[0]
+    assert fit.facts()[0] == ("rate σ²", "too high to estimate")
 
 
 def test_errors_that_explain_everything_are_reported():
@@ -218,3 +219,9 @@ def test_a_fit_survives_json_and_pickling(mammals):
     saved = json.loads(json.dumps(fit.to_dict(), allow_nan=False))
     assert (saved["sigma2"], saved["upper"], saved["tips"]) == (fit.sigma2, None, 49)
     assert pickle.loads(pickle.dumps(fit)).node_values == pytest.approx(fit.node_values)
+
+
+def test_tips_beyond_a_given_bound_are_named():
+    data = ts.example("turtles")
+    (note,) = ts.fit_bounded(data, lower=2.4).notes
+    assert (note.code, len(note.names)) == ("beyond-bound", (data.values < 2.4).sum())

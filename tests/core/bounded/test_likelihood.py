@@ -8,6 +8,9 @@ from hypothesis import strategies as st
 from scipy.stats import multivariate_normal, norm
 
 import traitscope as ts
+from traitscope.bounded.likelihood import Likelihood, Parameters
+from traitscope.bounded.pruning import prune_upward
+from traitscope.engine.tip_errors import tip_errors
 
 VALUES = [0.0, 0.3, 0.55, 1.0, 0.8]
 PLAIN = "(((a:1,b:1):1,c:2):0.5,(d:1.5,e:1.5):1);"
@@ -85,7 +88,7 @@ def random_data(draw):
 
 
 def rate(data, log_factor):
-    return ts.fit_bm(data).sigma2 * 10**log_factor
+    return ts.fit_bm(data, None).sigma2 * 10**log_factor
 
 
 examples = settings(derandomize=True, deadline=None, max_examples=60)
@@ -128,3 +131,31 @@ def test_outlying_sisters_on_the_two_bounds_do_not_underflow():
     expected = sisters + rest + 2 * np.log(2)
     assert expected < -1e8
     assert log_likelihood(data, 1e-3, 0.0, 1.0) == pytest.approx(expected, abs=1e-4)
+
+
+def near_the_walls(data, log_factor, se):
+    likelihood = Likelihood(data, tip_errors(data, "fit" if se else None))
+    values = likelihood.sample.value
+    sigma2 = rate(data, log_factor) / likelihood.units.rate
+    return likelihood, Parameters(sigma2, values.min() + se - 0.01, values.max() - se + 0.01, se)
+
+
+@examples
+@given(random_data(), st.floats(-3, 1), st.sampled_from([0, 0.01, 0.3]))
+def test_clades_far_from_the_bounds_need_no_grid(data, log_factor, se):
+    likelihood, at = near_the_walls(data, log_factor, se)
+    everywhere = prune_upward(likelihood.layout(at), 48, True)[0] + likelihood.jacobian
+    assert likelihood(at, 48) == pytest.approx(everywhere, abs=2e-5, rel=1e-8)
+
+
+@examples
+@given(random_data(), st.floats(-0.5, 2), st.sampled_from([0, 0.05, 0.3]))
+def test_the_slopes_are_those_of_the_likelihood(data, log_factor, se):
+    likelihood, at = near_the_walls(data, log_factor, se)
+    names = ["sigma2", "lower", "upper", "se"][: 3 + bool(se)]
+    slopes = likelihood.with_slopes(at, 96, names)[1]
+    for name in names:
+        unit = getattr(at, name) if name in ("sigma2", "se") else se or 0.01
+        up, down = (at._replace(**{name: getattr(at, name) + s * unit}) for s in (1e-3, -1e-3))
+        expected = (likelihood(up, 96) - likelihood(down, 96)) / 2e-3
+        assert slopes[name] * unit == pytest.approx(expected, abs=0.01, rel=0.003), name

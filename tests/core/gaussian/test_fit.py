@@ -30,7 +30,7 @@ def dense(fit):
 @pytest.mark.parametrize("name", ["mammals", "anoles", "liolaemids", "turtles", "primates"])
 @pytest.mark.parametrize(("model", "tolerance"), [("bm", 1e-6), ("ou", 1e-4), ("eb", 1e-4)])
 def test_the_examples_match_the_r_packages(name, model, tolerance):
-    fit, peer = FITS[model](ts.example(name)), PEERS[name][model]
+    fit, peer = FITS[model](ts.example(name), se=None), PEERS[name][model]
     assert fit.log_likelihood == pytest.approx(peer["log_likelihood"], abs=tolerance)
     for field in set(peer) - {"log_likelihood"}:
         assert getattr(fit, field) == pytest.approx(peer[field], rel=1e-3, abs=1e-7)
@@ -113,8 +113,8 @@ def test_the_result_prints_and_is_valid_json():
 
 def test_unusable_input_is_refused():
     data = uneven_data(0)
-    with pytest.raises(ts.InputError, match="se is 'auto'"):
-        ts.fit_bm(data, "auto")
+    with pytest.raises(ts.InputError, match="se is 'guess'"):
+        ts.fit_bm(data, "guess")
     with pytest.raises(ts.InputError, match="not a str"):
         ts.fit_bm("tree.nwk")
     with pytest.raises(ts.InputError, match="must differ between tips"):
@@ -122,7 +122,7 @@ def test_unusable_input_is_refused():
     tree = ts.Tree([-1, 0, 1, 1, 0], [0, 1, 0, 0, 1], ("a", "b", "c"))
     for fit in (ts.fit_bm, ts.fit_multirate):
         with pytest.raises(ts.InputError, match="distance zero"):
-            fit(ts.Dataset(tree, [1, 2, 3]))
+            fit(ts.Dataset(tree, [1, 2, 3]), se=None)
         assert np.isfinite(fit(ts.Dataset(tree, [1, 2, 3], [0.5, 0.5, 0]), se="fit").log_likelihood)
 
 

@@ -25,7 +25,7 @@ def test_supported_bounds_have_their_h_over_tau_interpreted():
     assert comparison.supported
     assert "not to be interpreted" not in comparison.summary()
     assert seen == sorted(seen)
-    assert seen[-1] == (38, 38)
+    assert seen[-1][0] == seen[-1][1]
     saved = json.loads(json.dumps(comparison.to_dict(), allow_nan=False))
     assert saved["tests"]["ou"]["p_value"] == 0.05
     assert [row["model"] for row in saved["models"]] == ["bm", "ou", "eb", "bounded"]

@@ -85,7 +85,7 @@ def test_bad_trees_are_reported_and_the_rest_are_kept():
 
 
 def test_a_model_that_fails_does_not_lose_the_other():
-    result = ts.analyse_many(TREES, TABLE, "x", upper=TABLE["x"].median(), replicates=0)
+    result = ts.analyse_many(TREES, TABLE, "x", se=None, upper=TABLE["x"].median(), replicates=0)
     assert result.failures["step"].tolist() == ["bounded"] * 3
     assert len(result.tip_rates) == 36
 
@@ -134,3 +134,14 @@ def test_the_notes_name_what_any_trait_lost_and_warn_of_too_few_replicates():
     notes = ts.analyse_many(TEXT, TABLE.assign(y=TABLE.y.drop("t3")), lam=1, replicates=3).notes
     assert "y: Dropped 1 tip with no value of y: t3." in notes
     assert "With fewer than 19 replicates, p cannot fall to 0.05." in notes
+
+
+def test_a_bound_can_belong_to_one_trait():
+    table = TABLE.assign(wide=100 * TABLE["x"])
+    top = float(TABLE["x"].max() + 1)
+    fits = ts.analyse_many(
+        TREES[:1], table, ["x", "wide"], se=None, upper={"x": top}, replicates=0
+    ).fits
+    assert fits["upper"].tolist() == [top, table["wide"].max()]
+    with pytest.raises(ts.InputError, match="bound for 'y2'"):
+        ts.analyse_many(TREES[:1], table, "x", upper={"y2": top})

@@ -15,7 +15,7 @@ CUT = 1.9207
 
 @pytest.fixture(scope="module")
 def fit():
-    return ts.fit_bounded(bounded_data(100, 0.6))
+    return ts.fit_bounded(bounded_data(100, 0.6), se=None)
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +42,7 @@ def test_the_rates_interval_is_asymmetric_and_ends_at_the_cut(fit, profiles):
 def test_a_bounds_interval_is_one_sided_and_refits_the_rate(fit, profiles):
     lower, upper = profiles["lower"], profiles["upper"]
     assert (lower.high, upper.low) == (fit.lower, fit.upper)
-    refit = ts.fit_bounded(fit.data, lower=lower.low)
+    refit = ts.fit_bounded(fit.data, lower=lower.low, se=None)
     assert refit.log_likelihood == pytest.approx(lower.threshold, abs=5e-3)
 
 
@@ -79,7 +79,7 @@ def test_an_error_fitted_as_zero_still_widens_the_interval():
 
 
 def test_flat_profiles_are_open_ended():
-    saturated = ts.profile_bounded(ts.fit_bounded(bounded_data(30, 1000)))
+    saturated = ts.profile_bounded(ts.fit_bounded(bounded_data(30, 1000), se=None))
     assert saturated.profiles["sigma2"].high == np.inf
     root = saturated.profiles["root"]
     assert (root.low, root.high) == (saturated.fit.lower, saturated.fit.upper)

@@ -140,9 +140,9 @@ def test_a_fit_is_at_least_as_good_as_a_cold_start_and_as_the_ladder(lam):
     solver = problem.rate_problem(ts.example("mammals"), "exact", None)
     drift, rung = solver.units.height / lam, solver.flat()
     for step in range(-4, int(4 * np.log10(drift)) + 1):
-        rung = solver.climb(problem.drift_at(step), rung.point)
+        rung = solver.maximise(problem.drift_at(step), rung.point)
     for start in (solver.flat(), rung):
-        assert solver.fit(drift).value >= solver.climb(drift, start.point).value - 1e-6
+        assert solver.fit(drift).value >= solver.maximise(drift, start.point).value - 1e-6
 
 
 @pytest.mark.parametrize("lam", [0.05, 2.0, 100.0])
@@ -161,7 +161,7 @@ def test_units_and_the_order_of_tips_do_not_matter(lam):
 
 
 def test_a_sampled_ancestor_shares_its_parents_rate_and_value():
-    fit = ts.fit_multirate(uneven_data(1, ancestor=True), 1.0)
+    fit = ts.fit_multirate(uneven_data(1, ancestor=True), 1.0, se=None)
     tree = fit.data.tree
     (tip,) = 1 + np.flatnonzero(tree.branch_length[1:] == 0)
     assert fit.node_log_rates[tip] == fit.node_log_rates[tree.parent[tip]]

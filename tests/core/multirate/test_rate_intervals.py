@@ -2,13 +2,22 @@ import pickle
 
 import numpy as np
 import pytest
-from gaussian_reference import ancestry, mean_rates, random_data, rate_precision, uneven_data
+from gaussian_reference import (
+    ancestry,
+    contrast_projector,
+    mean_rates,
+    random_data,
+    rate_precision,
+    tip_covariance,
+    uneven_data,
+)
 from hypothesis import given, settings
+from scipy.optimize import minimize
 from scipy.stats import norm
 
 import traitscope as ts
-from traitscope.inference.clades import nearest_run
-from traitscope.inference.mixture import quantiles
+from traitscope.engine.mixture import quantiles
+from traitscope.multirate.clades import nearest_run
 
 Z = norm.ppf(0.975)
 
@@ -35,7 +44,7 @@ def fast_clade(n_tips=200):
 @pytest.mark.parametrize("shape", ["birth", "ladder", "star"])
 def test_intervals_at_one_lambda_match_dense_matrices(shape, errors):
     data = uneven_data(11, 14, shape, errors)
-    tree, intervals = data.tree, ts.rate_intervals(data, 0.4 * data.tree.height)
+    tree, intervals = data.tree, ts.rate_intervals(data, 0.4 * data.tree.height, se=None)
     log_rates, covariance = intervals.fit.node_log_rates, dense_covariance(intervals.fit)
     margin = Z * np.sqrt(np.diag(covariance))
     assert np.log(intervals.node_lower) == pytest.approx(log_rates - margin, abs=1e-6)
@@ -47,15 +56,52 @@ def test_intervals_at_one_lambda_match_dense_matrices(shape, errors):
     margin = Z * np.sqrt(np.diag(slopes @ covariance @ slopes.T))
     assert intervals.branch_upper == pytest.approx(intervals.fit.branch_rates * np.exp(margin))
 
-    inside = ancestry(tree)[:, 2]
-    contrast, clade = (
-        time_average(tree, inside) - time_average(tree, 1 - inside),
-        intervals.clade(2),
-    )
-    expected = contrast @ log_rates + np.array([-Z, 0, Z]) * np.sqrt(
-        contrast @ covariance @ contrast
-    )
-    assert np.log([clade.lower, clade.ratio, clade.upper]) == pytest.approx(expected, abs=1e-6)
+
+@pytest.mark.parametrize("errors", [False, True])
+@pytest.mark.parametrize("shape", ["birth", "ladder", "star"])
+def test_a_clades_ratio_matches_a_dense_fit_with_a_jump(shape, errors):
+    data = uneven_data(11, 14, shape, errors)
+    tree, lam, inside = data.tree, 0.4 * data.tree.height, ancestry(data.tree)[:, 2]
+    n, paths = tree.n_nodes, ancestry(tree)[tree.tips]
+    rises = np.eye(n + 1)[1:n] - np.eye(n + 1)[tree.parent[1:]]
+    prior = rises.T @ (lam / tree.branch_length[1:, None] * rises) + np.diag([0] * n + [1 / 9])
+
+    def variances(point):
+        return tree.branch_length * mean_rates(tree, point[:n]) * np.exp(point[n] * inside)
+
+    def misfit(point):
+        covariance = tip_covariance(tree, variances(point), data.se)
+        volume = np.linalg.slogdet(covariance)[1] + np.log(np.linalg.inv(covariance).sum())
+        squares = data.values @ contrast_projector(covariance) @ data.values
+        return (volume + squares + point @ prior @ point) / 2
+
+    start = np.append(ts.fit_multirate(data, lam, se=None).node_log_rates, 0)
+    best = minimize(misfit, start, jac="3-point", tol=1e-8).x
+    projector = contrast_projector(tip_covariance(tree, variances(best), data.se))
+    slopes = [(variances(best + d) - variances(best - d)) / 2e-5 for d in 1e-5 * np.eye(n + 1)]
+    moves = np.array([(paths * slope) @ paths.T @ projector @ data.values for slope in slopes])
+    covariance = np.linalg.inv(prior + moves @ projector @ moves.T / 2)
+    contrast = np.append(time_average(tree, inside) - time_average(tree, 1 - inside), 1)
+    expected = contrast @ best + np.array([-Z, 0, Z]) * np.sqrt(contrast @ covariance @ contrast)
+    clade = ts.rate_intervals(data, lam, se=None).clade(2)
+    assert np.log([clade.lower, clade.ratio, clade.upper]) == pytest.approx(expected, abs=0.01)
+
+
+def test_scattered_species_are_said_not_to_be_a_clade():
+    intervals = ts.rate_intervals(ts.example("anoles"))
+    scattered = intervals.clade(["ahli", "garmani", "krugi", "cybotes"])
+    assert scattered.summary().startswith("The 4 species that you named are not a clade")
+    assert f"all {scattered.n_tips} descendants" in scattered.summary()
+    for tips in (["ahli", "garmani"], ["ahli", "allogus", "rubribarbus"]):
+        assert intervals.clade(tips).summary().startswith("The clade")
+
+
+def test_no_lambda_is_offered_at_which_an_unremarkable_clade_would_stand_out():
+    intervals = ts.rate_intervals(ts.example("mammals"))
+    clades = [intervals.clade(node) for node in range(1, 40)]
+    tempting = [c for c in clades if not c.distinct and (c.ratio_lower > 1).any()]
+    assert tempting
+    assert all(c.lam_range is None and "λ" not in c.heading() for c in tempting)
 
 
 def test_fitted_noise_enters_the_intervals_as_a_known_error_would():
@@ -117,7 +163,7 @@ def test_nothing_stands_out_in_the_mammals():
     clade = intervals.clade(["L._guanicoe", "O._hemionus"])
     assert not intervals.distinct.any()
     assert clade.lower < 1 < clade.upper
-    assert "cannot be told from the rest" in repr(clade)
+    assert "do not show that it differs" in repr(clade)
     assert "averaged over λ" in repr(intervals)
     with pytest.raises(ts.InputError, match="whole tree"):
         intervals.clade(0)

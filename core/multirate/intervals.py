@@ -8,24 +8,23 @@ import numpy as np
 
 from traitscope.arrays import Flags, Floats, frozen
 from traitscope.data.dataset import Dataset
+from traitscope.data.node_tables import branch_table, node_table, tip_table
 from traitscope.data.tree import Clade
-from traitscope.engine.sample import ErrorRule
-from traitscope.inference.clades import (
+from traitscope.engine.mixture import quantiles, share_below_zero
+from traitscope.engine.tip_errors import ErrorRule
+from traitscope.multirate.choice import Lambda, rung_weights
+from traitscope.multirate.clades import (
     CladeRate,
-    contrast_weights,
+    compare_clade,
     in_clade,
     mean_weights,
-    nearest_run,
 )
-from traitscope.inference.mixture import quantiles, share_below_zero
-from traitscope.multirate.choice import Lambda, lambda_at, rung_weights
 from traitscope.multirate.fit import fit_multirate
 from traitscope.multirate.information import covariances_with, variances_along
 from traitscope.multirate.objective import LIMIT, noise_coordinate
-from traitscope.multirate.problem import RUNGS, RateProblem, TieRule, drift_at, rate_problem
+from traitscope.multirate.problem import RateProblem, TieRule, drift_at, rate_problem
 from traitscope.multirate.result import Z_95, MultirateFit
-from traitscope.multirate.tables import branch_table, node_table, tip_table
-from traitscope.result import Result
+from traitscope.result import Result, Row
 from traitscope.wording import format_number
 
 if TYPE_CHECKING:
@@ -58,7 +57,8 @@ class RateIntervals(Result):
     background
         The geometric mean of the fitted rate over the whole tree.
     distinct : (n_nodes,)
-        Whether the 95% interval for a branch's rate over the background excludes 1.
+        Whether the 95% interval for a branch's rate over the background excludes 1. A
+        rate that is `fragile` in the fit does not count.
     """
 
     fit: MultirateFit
@@ -70,8 +70,8 @@ class RateIntervals(Result):
     branch_upper: Floats
     background: float
     distinct: Flags
-    _problem: RateProblem
-    _components: tuple[_Component, ...]
+
+    TABLES = ("branches", "tips", "nodes")
 
     @property
     def nodes(self) -> "pd.DataFrame":
@@ -85,7 +85,9 @@ class RateIntervals(Result):
         tips = self.data.tree.tips
         rate = np.exp(self.fit.node_log_rates[tips])
         lower, upper = self.node_lower[tips], self.node_upper[tips]
-        return tip_table(self.data.tree, rate=rate, lower=lower, upper=upper)
+        return tip_table(
+            self.data.tree, rate=rate, lower=lower, upper=upper, fragile=self.fit.fragile[tips]
+        )
 
     @property
     def branches(self) -> "pd.DataFrame":
@@ -96,6 +98,7 @@ class RateIntervals(Result):
             lower=self.branch_lower,
             upper=self.branch_upper,
             distinct=self.distinct,
+            fragile=self.fit.fragile,
         )
 
     def clade(self, clade: Clade) -> CladeRate:
@@ -106,54 +109,29 @@ class RateIntervals(Result):
         clade
             A node's number or name, or tips whose most recent common ancestor is meant.
         """
-        tree, problem = self.data.tree, self._problem
-        node = tree.find(clade)
-        contrast = contrast_weights(tree, node)
-        weights = np.array([component.weight for component in self._components])
-        mean, sd = _contrast_moments(problem, contrast, self._components)
-        lower, upper = _central(weights, mean.reshape(-1, 1), sd.reshape(-1, 1))[:, 0]
-        estimate = float(contrast @ self.fit.node_log_rates)
-        lower, upper = min(lower, estimate), max(upper, estimate)
+        return compare_clade(self.fit, clade)
 
-        path = tuple(_rung_component(problem, rung, 1.0) for rung in reversed(RUNGS))
-        lams = np.array([lambda_at(problem, component.drift) for component in path])
-        means, sds = _contrast_moments(problem, contrast, path)
-        side = np.sign(means[-1] if math.isinf(self.lam) else estimate)
-        return CladeRate(
-            data=self.data,
-            clade=tree.node_names[node],
-            node=node,
-            n_tips=int(tree.clade_tips[node]),
-            ratio=math.exp(estimate),
-            lower=float(_ratio(lower)),
-            upper=float(_ratio(upper)),
-            distinct=bool(lower > 1e-6 or upper < -1e-6),
-            lam_range=nearest_run(lams, side * means > Z_95 * sds, self.lam),
-            lams=frozen(lams),
-            ratios=frozen(_ratio(means)),
-            ratio_lower=frozen(_ratio(means - Z_95 * sds)),
-            ratio_upper=frozen(_ratio(means + Z_95 * sds)),
-        )
-
-    def summary(self) -> str:
+    def heading(self) -> str:
         lam = f"λ = {format_number(self.lam)}"
+        at = f"averaged over λ (best {lam})" if self.averaged else f"at {lam}"
+        return f"95% intervals for the rates of {self.data.trait}, {at}"
+
+    def facts(self) -> list[Row]:
         faster = np.count_nonzero(self.distinct & (self.fit.branch_rates > self.background))
-        slower = np.count_nonzero(self.distinct) - faster
+        slower, branches = np.count_nonzero(self.distinct) - faster, self.data.tree.n_nodes - 1
         width = format_number(float(np.median(self.branch_upper[1:] / self.branch_lower[1:])), 2)
-        return "\n".join(
-            [
-                f"95% intervals for the rates of {self.data.trait}, "
-                + (f"averaged over λ (best {lam})" if self.averaged else f"at {lam}"),
-                f"  background rate  {self.background:.4g}",
-                f"  told from it     {faster:,} faster and {slower:,} slower, "
-                f"of {self.data.tree.n_nodes - 1:,} branches",
-                f"  typical width    ×{width} from end to end",
-            ]
-        )
+        return [
+            ("background rate", f"{self.background:.4g}"),
+            (
+                "clearly different",
+                f"{faster:,} faster and {slower:,} slower, of {branches:,} branches",
+            ),
+            ("typical width", f"×{width} from end to end"),
+        ]
 
 
 def rate_intervals(
-    data: Dataset, lam: Lambda = "auto", ties: TieRule = "rounded", se: ErrorRule = None
+    data: Dataset, lam: Lambda = "auto", ties: TieRule = "rounded", se: ErrorRule = "auto"
 ) -> RateIntervals:
     """95% intervals for every node's and branch's rate, and a way to compare clades.
 
@@ -182,9 +160,11 @@ def rate_intervals(
     node_lower, node_upper = _interval(problem, weights, nodes, np.exp(fit.node_log_rates))
     branch_lower, branch_upper = _interval(problem, weights, branches, fit.branch_rates)
     distinct = np.abs(share_below_zero(weights, *contrasts) - 0.5) > 0.475
+    distinct &= ~fit.fragile
     distinct[0] = False
     return RateIntervals(
         data=data,
+        errors=fit.errors,
         notes=fit.notes,
         fit=fit,
         lam=fit.lam,
@@ -195,8 +175,6 @@ def rate_intervals(
         branch_upper=branch_upper,
         background=math.exp(background @ fit.node_log_rates),
         distinct=frozen(distinct, np.bool_),
-        _problem=problem,
-        _components=components,
     )
 
 
@@ -243,22 +221,6 @@ def _moments(problem: RateProblem, component: _Component, background: Floats) ->
     )
 
 
-def _contrast_moments(
-    problem: RateProblem, contrast: Floats, components: tuple[_Component, ...]
-) -> tuple[Floats, Floats]:
-    """The mean and sd of Σ contrast · s in each component."""
-    means = [contrast @ point[:-1] for _, _, point in components]
-    variances = [
-        contrast @ covariances_with(problem.posterior(drift, problem.smooth(point)), contrast)
-        for _, drift, point in components
-    ]
-    return np.array(means), _sd(np.array(variances))
-
-
 def _sd(variance: Floats) -> Floats:
     """A contrast has no variance at λ = ∞; a trace of it keeps the mixture continuous."""
     return np.sqrt(np.maximum(variance, 1e-16))
-
-
-def _ratio(log_ratio: Floats | float) -> Floats:
-    return np.exp(np.clip(log_ratio, -2 * LIMIT, 2 * LIMIT))

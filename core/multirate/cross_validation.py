@@ -12,14 +12,15 @@ from traitscope.arrays import Floats, Ints, frozen
 from traitscope.checks import check_seed, whole_number
 from traitscope.data.dataset import Dataset
 from traitscope.engine.pruning import LOG_2PI
-from traitscope.engine.sample import UNOBSERVED, ErrorRule, Sample, Units, tips_at_root
+from traitscope.engine.sample import UNOBSERVED, Sample, Units
+from traitscope.engine.tip_errors import ErrorRule, tip_errors, tips_at_root
 from traitscope.multirate.choice import lambda_at
 from traitscope.multirate.information import variances_along
 from traitscope.multirate.objective import LIMIT, noise_at
 from traitscope.multirate.problem import RateProblem, TieRule, drift_at, rate_problem
 from traitscope.multirate.words import describe_lambda
 from traitscope.parallel import Progress, run_jobs
-from traitscope.result import Result
+from traitscope.result import Result, Row
 from traitscope.wording import format_number
 
 if TYPE_CHECKING:
@@ -52,6 +53,8 @@ class CrossValidation(Result):
     folds: int
     seed: int
 
+    TABLES = ("table",)
+
     @property
     def table(self) -> "pd.DataFrame":
         """A row a λ."""
@@ -59,25 +62,25 @@ class CrossValidation(Result):
 
         return pd.DataFrame({"lam": self.lams, "score": self.score, "score_se": self.score_se})
 
-    def summary(self) -> str:
+    def heading(self) -> str:
+        return f"{self.folds}-fold cross-validation of λ: {self.data.trait}"
+
+    def facts(self) -> list[Row]:
         close = self.lams[self.score + self.score_se >= self.score.max()]
         meaning = describe_lambda(self.best, self.data.tree.height)
-        return "\n".join(
-            [
-                f"{self.folds}-fold cross-validation of λ: {self.data.trait}",
-                f"  best λ         {format_number(self.best)} ({meaning})",
-                f"  about as good  {format_number(close[0])} to {format_number(close[-1])} "
-                "(within one standard error)",
-                f"  gain           {self.score.max() - self.score[-1]:.3f} in log density a tip "
-                "over one constant rate",
-            ]
-        )
+        span = f"{format_number(close[0])} to {format_number(close[-1])}"
+        gain = self.score.max() - self.score[-1]
+        return [
+            ("best λ", f"{format_number(self.best)} ({meaning})"),
+            ("about as good", f"{span} (within one standard error)"),
+            ("gain", f"{gain:.3f} in log density a tip over one constant rate"),
+        ]
 
 
 def cross_validate(
     data: Dataset,
     ties: TieRule = "rounded",
-    se: ErrorRule = None,
+    se: ErrorRule = "auto",
     *,
     folds: int = 10,
     seed: int = 0,
@@ -109,6 +112,7 @@ def cross_validate(
     freedom = max(densities.shape[1] - 1, 1)
     return CrossValidation(
         data=data,
+        errors=tip_errors(data, se),
         notes=problem.notes,
         lams=frozen([lambda_at(problem, drift) for drift in _DRIFTS]),
         score=frozen(score),

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import rate_study
 from gaussian_reference import mirrored, rescaled
+from studies import Study
 
 import traitscope as ts
-from traitscope.parallel import INLINE
 
 
 def test_the_mammals_give_no_evidence_which_is_not_evidence_of_none():
@@ -22,13 +22,17 @@ def test_the_mammals_give_no_evidence_which_is_not_evidence_of_none():
 
 def test_the_primates_rates_vary():
     test = ts.rate_variation_test(ts.example("primates"), 39)
-    assert (test.p_value, test.verdict) == (1 / 40, "Rates vary across the tree (p ≤ 0.025).")
+    assert (test.p_value, test.verdict) == (
+        1 / 40,
+        "Rates vary across the tree, beyond what measurement noise explains (p ≤ 0.025).",
+    )
 
 
-def test_noise_explains_most_of_the_turtles_signal():
+def test_the_turtles_gain_is_the_paths_and_far_less_than_with_exact_tips():
     test = ts.rate_variation_test(ts.example("turtles"), 39)
     assert test.statistic < 5 < 50 < test.gain_without_noise
-    assert "noise at the tips (SE about 0.18)" in test.verdict
+    assert test.statistic == ts.lambda_path(test.data).gain
+    assert "most of the signal" not in test.verdict
 
 
 def test_unreported_noise_is_named_and_reported_noise_is_used():
@@ -49,7 +53,8 @@ def test_the_seed_gives_the_same_numbers_on_any_workers_units_and_order_of_tips(
     moved = ts.rate_variation_test(mirrored(rescaled(data, 1e3, 1e-3))[0], 25, seed=3)
     assert elsewhere.null_statistics == pytest.approx(test.null_statistics, abs=1e-9)
     assert moved.null_statistics == pytest.approx(test.null_statistics, abs=1e-3)
-    assert (seen[0], seen[-1]) == ((0, 25), (25, 25))
+    assert seen == sorted(seen)
+    assert (seen[0][0], seen[-1][0]) == (0, seen[-1][1])
     reseeded = ts.rate_variation_test(data, 25, seed=4)
     assert reseeded.null_statistics.tolist() != test.null_statistics.tolist()
 
@@ -67,22 +72,25 @@ def test_bad_settings_are_refused(options):
 
 
 def test_stopping_early_gives_the_full_tests_verdict():
-    runs = [rate_study.simulated(30, 0.5, run) for run in range(6)]
-    verdicts = [ts.rate_variation_test(data, seed=seed).supported for data, seed in runs]
-    assert verdicts == [rate_study.is_rejected(30, 0.5, run) for run in range(6)]
+    sets = [rate_study.simulated(30, 0.5, seed) for seed in range(8)]
+    verdicts = [ts.rate_variation_test(data, seed=s).supported for s, data in enumerate(sets)]
+    assert verdicts == [rate_study.is_rejected(30, 0.5, seed) for seed in range(8)]
     assert set(verdicts) == {True, False}
 
 
 def test_a_quick_study_finds_few_false_positives_and_high_power():
-    false = rate_study.rejection_rates([50], ["exact", "rounded", "noisy"], 40, INLINE)
+    cases = ("exact", "rounded", "noisy")
+    false = [Study().outcomes(rate_study.is_rejected, (50, case), 40) for case in cases]
     # A test of size 5% passes 10% in 120 runs less than once in a hundred.
-    assert false.to_numpy().mean() <= 10
-    assert rate_study.rejection_rates([150], [0.3], 5, INLINE).iloc[0, 0] == 100
+    assert np.mean(false) <= 0.1
+    assert Study().outcomes(rate_study.is_rejected, (150, 0.3), 5).all()
 
 
 def test_a_quick_study_recovers_lambda_and_covers_the_true_rates():
-    (row,) = rate_study.recovery([150], [0.5], 50, INLINE).to_dict("records")
-    assert 0.5 / 1.5 < row["median chosen"] < 0.5 * 1.5
-    assert row["error / hindsight"] < 1.1
-    assert 90 < row["nodes"] < 98
-    assert 90 < row["branches"] < 98
+    chosen, error, least, nodes, branches, _ = (
+        Study().outcomes(rate_study.recover, (150, 0.5), 50).T
+    )
+    assert 0.5 / 1.5 < np.median(chosen) < 0.5 * 1.5
+    assert error.mean() / least.mean() < 1.1
+    assert 0.9 < nodes.mean() < 0.98
+    assert 0.9 < branches.mean() < 0.98

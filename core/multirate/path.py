@@ -9,13 +9,14 @@ import numpy as np
 from traitscope.arrays import Flags, Floats, frozen
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Clade
-from traitscope.engine.sample import ErrorRule
-from traitscope.inference.clades import in_clade, mean_weights
+from traitscope.engine.tip_errors import ErrorRule, tip_errors
 from traitscope.multirate.choice import choice_notes, choose_drift, lambda_at
+from traitscope.multirate.clades import in_clade, mean_weights
 from traitscope.multirate.problem import RUNGS, TieRule, drift_at, rate_problem
 from traitscope.multirate.words import describe_lambda
+from traitscope.notes import Note
 from traitscope.parallel import INLINE, Progress, run_jobs
-from traitscope.result import Result, json_value
+from traitscope.result import Result, Row, json_value
 from traitscope.wording import format_number
 
 if TYPE_CHECKING:
@@ -56,6 +57,8 @@ class LambdaPath(Result):
     converged: Flags
     ties: str
 
+    TABLES = ("table", "tip_rates")
+
     @property
     def table(self) -> "pd.DataFrame":
         """A row a λ: its evidence, whether it is plausible, and the range of the rates."""
@@ -95,32 +98,33 @@ class LambdaPath(Result):
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"plausible": [json_value(lam) for lam in self.plausible]}
 
-    def summary(self) -> str:
-        tree, (low, high) = self.data.tree, self.plausible
-        lines = [
-            f"Evidence for λ: {self.data.trait} at {tree.n_tips:,} tips",
-            f"  best λ     {format_number(self.best)} ({describe_lambda(self.best, tree.height)})",
-            f"  plausible  {format_number(low)} to {format_number(high)}",
-            f"  gain       {self.gain:.2f} in log evidence over one constant rate",
+    def heading(self) -> str:
+        return f"Evidence for λ: {self.data.trait} at {self.data.tree.n_tips:,} tips"
+
+    def facts(self) -> list[Row]:
+        meaning = describe_lambda(self.best, self.data.tree.height)
+        return [
+            ("best λ", f"{format_number(self.best)} ({meaning})"),
+            ("plausible", " to ".join(map(format_number, self.plausible))),
+            ("log evidence gained over one rate", f"{self.gain:.2f}"),
         ]
-        if math.isinf(high):
-            lines.append(
-                "One constant rate is plausible: the evidence does not show that rates vary."
-            )
-        return "\n".join(lines)
+
+    def remarks(self) -> list[str]:
+        constant = "One constant rate is plausible: the evidence does not show that rates vary."
+        return [constant] if math.isinf(self.plausible[1]) else []
 
 
 def lambda_path(
     data: Dataset,
     ties: TieRule = "rounded",
-    se: ErrorRule = None,
+    se: ErrorRule = "auto",
     *,
     progress: Progress | None = None,
 ) -> LambdaPath:
     """Fit the variable-rate model at every λ, and weigh each by its evidence.
 
     The evidence is the likelihood with the root and all log rates integrated out. It is not a
-    test: noise at the tips raises it too, which `rate_variation_test` allows for.
+    test: chance and mundane causes raise it too, which `rate_variation_test` allows for.
 
     Parameters
     ----------
@@ -136,22 +140,25 @@ def lambda_path(
         executor=INLINE,
         progress=progress,
     )
-    summits, evidence = zip(*reversed(solved), (problem.flat(), 0.0), strict=True)
+    optima, evidence = zip(*reversed(solved), (problem.flat(), 0.0), strict=True)
     drifts = np.array([*map(drift_at, reversed(RUNGS)), 0.0])
-    log_rates = np.array([summit.point[:-1] for summit in summits])
-    converged, choice = [summit.converged for summit in summits], choose_drift(problem)
+    log_rates = np.array([optimum.point[:-1] for optimum in optima])
+    converged, choice = [optimum.converged for optimum in optima], choose_drift(problem)
     most, least = _plausible_drifts(drifts, np.array(evidence), *choice)
     best = lambda_at(problem, choice.drift)
     notes = problem.notes + choice_notes(problem, best)
     if not all(converged):
-        notes += (f"The fit did not converge at {converged.count(False)} of the values of λ.",)
+        text = f"The fit did not converge at {converged.count(False)} of the values of λ."
+        notes += (Note("unconverged", text),)
     if max(evidence) > choice.gain + 0.01:
-        notes += (
+        text = (
             "The evidence has a second, higher peak at very small λ, which is not taken. Equal "
-            "or nearly equal values in close relatives cause it, by pulling rates to zero.",
+            "or nearly equal values in close relatives cause it, by pulling rates to zero."
         )
+        notes += (Note("second-peak", text),)
     return LambdaPath(
         data=data,
+        errors=tip_errors(data, se),
         notes=notes,
         lams=frozen([lambda_at(problem, drift) for drift in drifts]),
         evidence=frozen(evidence),

@@ -1,0 +1,141 @@
+"""A finding counts only if it survives each mundane explanation that the data point to."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from traitscope.arrays import Floats
+from traitscope.calibration.bootstrap import LEVEL, Bootstrap, Trial, far_beyond, p_value
+from traitscope.calibration.causes import better_scale, outlying_tip
+from traitscope.data.dataset import Dataset
+from traitscope.data.scales import Scale
+from traitscope.engine.tip_errors import ErrorRule, tip_errors
+from traitscope.parallel import Progress
+from traitscope.wording import format_number
+
+
+class Question(Protocol):
+    """What a test asks, of any data set."""
+
+    def trial(self, data: Dataset, se: ErrorRule, scale: Scale) -> Trial:
+        """The test's statistic and its null, which evolves on `scale` if that is given."""
+
+    @property
+    def has_one_scale(self) -> bool:
+        """Whether the alternative stays on the data's own scale when the null leaves it."""
+
+
+class Rival(NamedTuple):
+    """A way in which nothing might be going on.
+
+    Attributes
+    ----------
+    cause
+        "noise", "scale" or "outlier"; None for chance alone.
+    label
+        How the test was repeated, such as "on the log scale".
+    reason
+        The clause that a verdict gives if this explains the data.
+    scale, tip
+        The scale that was tried, and the tip that was left out.
+    """
+
+    cause: str | None
+    label: str
+    reason: str = ""
+    scale: Scale = None
+    tip: str | None = None
+
+
+CHANCE = Rival(None, "as given")
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """The data's statistic among those simulated under one rival."""
+
+    rival: Rival
+    statistic: float
+    null_statistics: Floats
+    p_value: float
+
+
+def run_checks(
+    question: Question,
+    data: Dataset,
+    se: ErrorRule,
+    bootstrap: Bootstrap,
+    progress: Progress | None,
+) -> tuple[Check, ...]:
+    """Test the data as given, then against each rival in turn until one explains them."""
+    plain = question.trial(data, se, None)
+    first = _check(CHANCE, plain, bootstrap, _slowing(progress, 0))
+    checks, drawn = [first], first.null_statistics
+    for rival, (subject, rule) in _rivals(data, se) if first.p_value <= LEVEL else ():
+        trial = question.trial(subject, rule, rival.scale)
+        alike = not (rival.scale and question.has_one_scale)
+        if alike and (trial.null.resembles(plain.null) or far_beyond(trial.observed, drawn)):
+            checks.append(Check(rival, trial.observed, drawn, p_value(trial.observed, drawn)))
+        elif not alike and trial.observed <= 0:  # The rival fits better outright.
+            checks.append(Check(rival, trial.observed, np.empty(0), 1.0))
+        else:
+            checks.append(_check(rival, trial, bootstrap, _slowing(progress, len(checks))))
+        if checks[-1].p_value > LEVEL:
+            break
+    if progress:
+        progress(_STEPS, _STEPS)
+    return tuple(checks)
+
+
+def _check(rival: Rival, trial: Trial, bootstrap: Bootstrap, progress: Progress | None) -> Check:
+    simulated = bootstrap.simulate(trial, progress)
+    return Check(rival, trial.observed, simulated, p_value(trial.observed, simulated))
+
+
+_STEPS = 1000
+
+
+def _slowing(progress: Progress | None, number: int) -> Progress | None:
+    """How many checks will be needed is not known, so each takes most of what is left."""
+
+    def report(done: int, total: int) -> None:
+        if progress:
+            progress(int(_STEPS * (1 - 0.3**number * (1 - 0.7 * done / total))), _STEPS)
+
+    return report
+
+
+def _rivals(data: Dataset, se: ErrorRule) -> Iterator[tuple[Rival, tuple[Dataset, ErrorRule]]]:
+    """Each rival that the data point to, with the data and the rule for errors to test it on."""
+    if se is None:
+        se = "auto"
+        if (errors := tip_errors(data, se)).fitted:
+            yield noise_rival(errors.noise), (data, se)
+    if scale := better_scale(data, se).scale:
+        reason = f"plain Brownian motion on the {scale} scale explains these data"
+        rival = Rival("scale", f"on the {scale} scale", f"{reason}. {advise(data, scale)}", scale)
+        yield rival, (data, se)
+    if tip := outlying_tip(data.transformed(scale) if scale else data, se):
+        rest = data.without(tip)
+        reason = f"the pattern rests on one species, {tip}. Check its value"
+        yield Rival("outlier", f"without {tip}", reason, tip=tip), (rest, se)
+        if scale and (scale := better_scale(rest, se).scale):
+            label = f"without {tip}, on the {scale} scale"
+            yield Rival("outlier", label, reason, scale, tip), (rest, se)
+
+
+def noise_rival(noise: float) -> Rival:
+    size = f"a standard error of about {format_number(noise, 2)}"
+    return Rival(
+        "noise", "allowing for noise", f"measurement noise ({size}) explains the data as well"
+    )
+
+
+def advise(data: Dataset, scale: Scale) -> str:
+    """A column may have been transformed before we saw it, and then it is merely skewed."""
+    trait = data.trait
+    if scale == "logit":
+        return f"If {trait} is a proportion or a percentage, analyse logit({trait})"
+    return f"Analyse log({trait}), unless {trait} is a logarithm already and merely skewed"
