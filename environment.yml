@@ -15,10 +15,10 @@ dependencies:
   - matplotlib-base>=3.9
   - numba>=0.61
   - numpy>=2.0
-  - openpyxl>=3.1
+  - openpyxl>=3.1,<3.2
   - pandas>=2.2
   - scipy>=1.14
   - tqdm>=4.66
   - pip
   - pip:
-      - . # traitscope, with the HoloViz packages in the versions that it needs
+      - . # traitscope, with DendroPy and the HoloViz packages in the versions that it needs

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from traitscope.arrays import Flags, Floats, frozen
-from traitscope.data.pruning import describe_root_move, prune
+from traitscope.data.history import History
+from traitscope.data.pruning import Pruned, describe_root_move, prune
 from traitscope.data.scales import Scale, allows, slope, transformed, whole_of
 from traitscope.data.tree import Tree
 from traitscope.errors import InputError
@@ -41,6 +42,8 @@ class Dataset:
         For simulated data, what generated them.
     scale
         "log" or "logit" if the values are known to be transformed already.
+    history
+        For a SIMMAP tree, the states along each branch of `tree`.
     """
 
     tree: Tree
@@ -52,6 +55,7 @@ class Dataset:
     credit: str = ""
     truth: Any = None
     scale: Scale = None
+    history: History | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", as_notes(self.notes))
@@ -63,6 +67,11 @@ class Dataset:
                     "tips. Give one number a tip, or use load() to match them by name."
                 )
             object.__setattr__(self, name, array)
+        if self.history and not self.history.fits(self.tree):
+            raise InputError(
+                "The times of the mapped history do not add up to the tree's branch lengths. "
+                "With another tree, give another history or history=None."
+            )
 
     def __reduce__(self) -> tuple:
         # Through the constructor, so that a worker's copy is read-only too.
@@ -83,13 +92,19 @@ class Dataset:
             raise InputError("That leaves too little: a fit needs three tips, not all equal.")
         pruned, names = prune(tree, keep), [tree.tip_names[tip] for tip in np.flatnonzero(~keep)]
         notes = change("left-out", f"Left out {len(names):,} species by choice", names)
-        return self.subset(pruned.tree, keep, [*notes, *describe_root_move(tree, pruned)])
+        return self.subset(pruned, keep, [*notes, *describe_root_move(tree, pruned)])
 
-    def subset(self, tree: Tree, keep: Flags, notes: Iterable[Note]) -> "Dataset":
+    def subset(self, pruned: Pruned, keep: Flags, notes: Iterable[Note]) -> "Dataset":
         """The flagged tips, on the tree that pruning to them gave."""
-        se = None if self.se is None else self.se[keep]
-        notes = (*self.notes, *notes)
-        return replace(self, tree=tree, values=self.values[keep], se=se, notes=notes, truth=None)
+        return replace(
+            self,
+            tree=pruned.tree,
+            values=self.values[keep],
+            se=None if self.se is None else self.se[keep],
+            notes=(*self.notes, *notes),
+            truth=None,
+            history=self.history and self.history.moved(pruned.onto),
+        )
 
     def transformed(self, scale: str) -> "Dataset":
         """The same data on the "log" or "logit" scale. The logit takes percentages too."""

@@ -4,17 +4,24 @@ import re
 import unicodedata
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import compress
+from itertools import compress, repeat
 
-from traitscope.arrays import Flags
+import numpy as np
+
+from traitscope.arrays import Flags, Ints
 
 _PLAIN = str.maketrans("‘’ʼ“”‐‑–", "'''\"\"---", "\u00ad\u200b\u200e\u200f\ufeff")
 # Quotation marks left round a name, or the apostrophe that keeps "=1+1" text in a spreadsheet.
 _WRAPPING = re.compile(r"""(['"])(?P<quoted>.+)\1|'(?P<guarded>'*[=+\-@].*)""")
+# Open Tree adds "_ott123", after a remark in brackets for a homonym. VertLife adds "_FAMILY_ORDER".
+_SUFFIX = re.compile(
+    r"(?:[_ ]\([^()]*+\))?[_ ]ott\d++$|(?<=[a-z.])[_ ](?:[A-Z]{4,}+[_ ][A-Z]{4,}+|[A-Z]{3,}AE)$"
+)
 _MOST_SUGGESTIONS = 200
+_MOST_SEARCHED = 200_000
 
 
 def _spaced(name: str) -> str:
@@ -27,9 +34,14 @@ def _spaced(name: str) -> str:
 def folded(name: str) -> str:
     """A name without its spacing, wrapping and letter case."""
     name = _spaced(name)
-    if wrapped := _WRAPPING.fullmatch(name):
+    if name.startswith(("'", '"')) and (wrapped := _WRAPPING.fullmatch(name)):
         name = wrapped["quoted"] or wrapped["guarded"]
     return name.casefold()
+
+
+def without_suffix(name: str) -> str:
+    """A tip's name without what a database has added to it."""
+    return _SUFFIX.sub("", name)
 
 
 class TipIndex:
@@ -41,10 +53,17 @@ class TipIndex:
 
     @cached_property
     def _by_folded(self) -> dict[str, list[int]]:
-        tips = defaultdict(list)
+        whole, bare = defaultdict(list), defaultdict(list)
         for tip, name in enumerate(self.names):
-            tips[folded(name)].append(tip)
-        return tips
+            whole[folded(name)].append(tip)
+            if (stem := without_suffix(name)) != name:
+                bare[folded(stem)].append(tip)
+        return {**bare, **whole}
+
+    @cached_property
+    def genera(self) -> set[str]:
+        """The first words of the names that have several, folded."""
+        return {name.partition(" ")[0] for name in self._by_folded if " " in name}
 
     def candidates(self, name: str) -> list[int]:
         """The tips that a name could mean. Letter case counts only where it tells tips apart."""
@@ -60,13 +79,21 @@ class TipIndex:
         found = self.candidates(name)
         return found[0] if len(found) == 1 else -1
 
-    def named(self, flags: Flags) -> list[str]:
-        """The names of the flagged tips."""
-        return list(compress(self.names, flags))
+    def find_all(self, names: Sequence[str]) -> Ints:
+        """`find` for each of many names, with −2 for one that could mean several tips."""
+        tips = np.fromiter(map(self.exact.get, names, repeat(-1)), np.int64, len(names))
+        others = list(compress(names, (tips < 0).tolist()))
+        near = {}
+        for name in set(others):
+            if folded(name) in self._by_folded:
+                near[name] = tip if (tip := self.find(name)) >= 0 else -2
+        tips[tips < 0] = np.fromiter(map(near.get, others, repeat(-1)), np.int64, len(others))
+        return tips
 
-    def overlap(self, names: Iterable[str]) -> int:
-        """How many tips these names reach."""
-        return len({self.find(name) for name in set(names)} - {-1})
+
+def named(names: Sequence[str], flags: Flags) -> list[str]:
+    """The flagged names."""
+    return list(compress(names, flags))
 
 
 def near_misses(names: Sequence[str], others: Sequence[str]) -> list[tuple[str, str]]:
@@ -77,7 +104,7 @@ def near_misses(names: Sequence[str], others: Sequence[str]) -> list[tuple[str, 
     """
     if len(names) > len(others):
         return [(name, other) for other, name in near_misses(others, names)]
-    if not names:
+    if not names or len(others) > _MOST_SEARCHED:
         return []
     originals = {folded(other)[:100]: other for other in others}
     orders = {step: sorted(key[::step] for key in originals) for step in (1, -1)}

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 
 from traitscope.data.tree import Tree
+from traitscope.readers.nexus import quoted
 
 _PLAIN = re.compile(r"[A-Za-z0-9_.]+")
 
 
 def label(name: str) -> str:
     """A name as Newick and NEXUS write it: quoted unless it is one plain word."""
-    return name if _PLAIN.fullmatch(name) else "'" + name.replace("'", "''") + "'"
+    return name if _PLAIN.fullmatch(name) else quoted(name)
 
 
 def newick(tree: Tree) -> str:

@@ -7,7 +7,7 @@ from traitscope.export.node_data import node_data
 
 
 def annotated_nexus(fit: Any) -> str:
-    """The tree with the fit's estimates at each node, for FigTree, DendroPy or ggtree.
+    """The tree with the fit's estimates at each node, for FigTree or DendroPy.
 
     Every node has `value` and `value_sd`. A variable-rate fit adds `rate` (the mean on the branch
     above), `log10_rate` (to colour by) and `node_rate`.

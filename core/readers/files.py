@@ -1,12 +1,16 @@
 """From a path to bytes, and from bytes to text."""
 
 import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from traitscope.errors import InputError
 from traitscope.readers.limits import MAX_BYTES, check_size
+from traitscope.wording import quote
 
 # Strictest first: nearly any bytes are valid in the last two, however natural their text looks.
 _ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "mac_roman"]
@@ -18,8 +22,24 @@ _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "It is an old or locked Office file. Save it as xlsx or CSV, unlocked.",
     b"%PDF": "It is a PDF. Save the data as plain text.",
     b"{\\rtf": "It is rich text (RTF). Save it as plain text.",
-    b"<?xml": "It is XML. Save a tree as Newick or NEXUS, and a table as CSV or xlsx.",
 }
+_OTHER_TEXT = {
+    "JSON": re.compile(r'[\s\[]*+\{\s*+["}]'),
+    "HTML, a web page": re.compile(r"(?i)\s*+<(?:!doctype\s++)?html\b"),
+    "XML (such as PhyloXML or NeXML)": re.compile(
+        r"(?is)\s*+<(?:\?xml|!doctype|!--|([\w:]++)[\s>].*</\1>\s*+\Z)"
+    ),
+}
+
+
+@contextmanager
+def reading(what: str, name: str) -> Iterator[None]:
+    """Say which input an error is about. The error keeps its type."""
+    try:
+        yield
+    except InputError as error:
+        where = f"{what} {quote(name)}" if name else what
+        raise type(error)(f"Cannot use the {where}. {error}") from None
 
 
 def read_bytes(path: Path) -> bytes:
@@ -44,4 +64,10 @@ def decode(raw: bytes) -> str:
         raise InputError("It is not text: it holds null bytes. Save it as UTF-8 text.")
     if not text.strip():
         raise InputError("It is empty.")
+    for name, pattern in _OTHER_TEXT.items():
+        if pattern.match(text):
+            raise InputError(
+                f"It is {name}, which traitscope does not read. Save a tree as Newick or NEXUS, "
+                "and a table as CSV or xlsx."
+            )
     return text

@@ -9,6 +9,7 @@ MAX_TREES = 200_000
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 20_000_000
+MAX_MATRIX_TEXT = 20_000_000  # Characters, in the NEXUS matrices of a file.
 MAX_XML_TAGS = 12_000_000  # In a workbook: about three million cells.
 MAX_XML_TAGS_AT_ONCE = 1_000_000
 

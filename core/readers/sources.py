@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,13 +9,13 @@ import numpy as np
 
 from traitscope.data.tree import Tree
 from traitscope.errors import InputError
-from traitscope.readers.files import read_bytes
+from traitscope.readers.files import read_bytes, reading
 from traitscope.readers.limits import MAX_CELLS, MAX_TIPS, check_limit
-from traitscope.readers.tables.sheets import cell_text, make_sheet
-from traitscope.readers.tables.table_file import Table, read_table
+from traitscope.readers.tables.matrix import read_matrices
+from traitscope.readers.tables.sheets import headed_sheet
+from traitscope.readers.tables.table_file import Content, Table, read_table
 from traitscope.readers.trees.newick import WrittenTree
 from traitscope.readers.trees.tree_file import TreeFile, read_trees, starts_like_a_tree
-from traitscope.wording import reading
 
 Read = TypeVar("Read")
 
@@ -41,10 +40,34 @@ def as_trees(source: Any) -> TreeFile | list[WrittenTree]:
     )
 
 
-def as_table(source: Any) -> Table:
-    """The table of a path, pasted text, Table, DataFrame, Series or dict."""
+def as_table(
+    source: Any, *, species: str | None = None, sheet: str | None = None, decimal: str | None = None
+) -> Table:
+    """The table of a path, pasted text, Table, DataFrame, Series or dict, or a TreeFile's matrix.
+
+    The table remembers `species`, `sheet` and `decimal`, which are as in `load`.
+    """
+    return _table(source).choose(species, sheet, decimal)
+
+
+def table_for(trees: TreeFile | list[WrittenTree], traits: Any, **choices: str | None) -> Table:
+    """As `as_table`, but if `traits` is None, the matrix in the trees' own file."""
+    if traits is not None:
+        return as_table(traits, **choices)
+    if not isinstance(trees, TreeFile) or not trees.matrices:
+        raise InputError(
+            "Give a table of traits after the tree. It can be left out only if the tree's own file "
+            "is NEXUS with a continuous matrix."
+        )
+    return as_table(trees, **choices)
+
+
+def _table(source: Any) -> Table:
     if isinstance(source, Table):
         return source
+    if isinstance(source, TreeFile):
+        with reading("table", source.name):
+            return source.own_table.get(None, lambda: _own_table(source))
     if _is_frame(source):
         with reading("table", ""):
             return _from_frame(source)
@@ -56,6 +79,12 @@ def as_table(source: Any) -> Table:
         f"Traits are a path, DataFrame, Series or dict, not a {type(source).__name__}: "
         "each value needs the name of its species."
     )
+
+
+def _own_table(trees: TreeFile) -> Table:
+    if not trees.matrices:
+        raise InputError("It holds trees, but no continuous matrix.")
+    return Table(trees.name, Content(stored=read_matrices(trees.matrices)))
 
 
 def _is_pasted(text: str, like_a_tree: bool) -> bool:
@@ -99,10 +128,7 @@ def _from_frame(source: Any) -> Table:
         rows = _frame_rows(source)
     if len(rows) < 2:
         raise InputError("It is empty.")
-    sheet = make_sheet(list(map(cell_text, row)) for row in rows)
-    # Rows are counted from the first record, since these have no header row of their own.
-    numbers = [number - 1 for number in sheet.row_numbers]
-    return Table(stored=(replace(sheet, row_numbers=numbers, has_header=True),))
+    return Table("", Content(stored=(headed_sheet(rows),)))
 
 
 def _frame_rows(source: Any) -> list[tuple]:

@@ -1,48 +1,112 @@
 """A table as cells of text, before anything is known of its header or columns."""
 
-from collections.abc import Iterable, Sequence
+from array import array
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import count
+from typing import TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
+from traitscope.arrays import Flags, Ints
 from traitscope.readers.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, check_limit
+
+Cells = NDArray[np.object_]
+Item = TypeVar("Item", bound=Hashable)
+
+UNCALCULATED = "=(formula never calculated)"
+"""The text of a workbook's cell that has a formula and no value."""
+BATCH = 100_000
+"""How many cells are worked on at once, which keeps the memory for a large table small."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sheet:
-    """The rows that hold anything, which may differ in length.
+    """The rows that hold anything.
 
     Attributes
     ----------
-    row_numbers
-        Each row's number as a spreadsheet or an editor shows it.
+    cells : (n_rows, n_columns)
+        Trimmed text; empty beyond the end of a short row.
+    lengths, row_numbers : (n_rows,)
+        How many cells each row was written with, and its number in a spreadsheet or an editor.
     separator
         What split the cells; empty if they came apart, as in a workbook.
     title
-        The sheet's name, in a workbook of several.
+        The name of a workbook's sheet, or of a NEXUS matrix.
     has_header
         Whether the first row is known to be the header.
+    hidden : (n_rows,) or None
+        The rows that a workbook hides.
+    copied : (n_rows, n_columns) or None
+        The cells that a workbook merges with the one above, whose text they repeat.
     """
 
-    rows: list[list[str]]
-    row_numbers: list[int]
+    cells: Cells
+    lengths: Ints
+    row_numbers: Ints
     separator: str = ""
     title: str = ""
     has_header: bool = False
+    hidden: Flags | None = None
+    copied: Flags | None = None
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def row(self, at: int) -> list[str]:
+        """A row's cells, as many as were written."""
+        return self.cells[at, : self.lengths[at]].tolist()
 
 
 def make_sheet(rows: Iterable[Sequence[str]], separator: str = "", title: str = "") -> Sheet:
     """Trim the cells and drop the empty rows, stopping at the limits."""
-    kept, numbers, width = [], [], 0
-    for number, row in enumerate(rows, 1):
-        check_limit(number, MAX_ROWS, "rows")
-        check_limit(len(row), MAX_COLUMNS, "columns")
-        if any(cells := list(map(str.strip, row))):
-            kept.append(cells)
-            numbers.append(number)
-            width = max(width, len(cells))
-            check_limit(width * len(kept), MAX_CELLS, "cells")
-    return Sheet(kept, numbers, separator, title)
+    written, batches, n_cells = array("q"), [], 0
+    batch: list[str] = []
+    for row in rows:
+        written.append(len(row))
+        batch += row
+        if len(batch) > BATCH:
+            check_limit(len(row), MAX_COLUMNS, "columns")
+            check_limit(n_cells := n_cells + len(batch), MAX_CELLS, "cells")
+            batches.append(_trimmed(batch))
+            batch = []
+    flat, lengths = np.concatenate([*batches, _trimmed(batch)]), np.array(written, np.int64)
+    check_limit(len(lengths) - 1, MAX_ROWS, "rows")
+    check_limit(lengths.max(initial=0), MAX_COLUMNS, "columns")
+    del batches
+    filled = np.zeros(len(lengths), bool)
+    starts = (np.cumsum(lengths) - lengths)[lengths > 0]
+    filled[lengths > 0] = np.logical_or.reduceat(flat != "", starts)
+    flat, lengths = flat[np.repeat(filled, lengths)], lengths[filled]
+    width = int(lengths.max(initial=0))
+    check_limit(width * len(lengths), MAX_CELLS, "cells")
+    cells = np.empty((len(lengths), width), object)
+    cells[:] = ""
+    cells[np.arange(width) < lengths[:, None]] = flat
+    return Sheet(cells, lengths, np.flatnonzero(filled) + 1, separator, title)
+
+
+def _trimmed(batch: list[str]) -> Cells:
+    """Equal cells become one object, so that a large table takes little memory."""
+    cells, shared = list(map(str.strip, batch)), dict[str, str]()
+    return np.fromiter(map(shared.setdefault, cells, cells), object, len(cells))
+
+
+def headed_sheet(rows: Iterable[Iterable[object]], title: str = "") -> Sheet:
+    """A header and its records, which are numbered from 1 since their source has no header row."""
+    sheet = make_sheet(list(map(cell_text, row)) for row in rows)
+    return Sheet(sheet.cells, sheet.lengths, sheet.row_numbers - 1, title=title, has_header=True)
 
 
 def cell_text(value: object) -> str:
     """A typed cell as text that reads back to the same number."""
-    return "" if value is None else str(value)
+    return "" if value is None else str(value).replace("\0", " ")
+
+
+def numbered(items: Iterable[Item]) -> tuple[Ints, list[Item]]:
+    """Each item's place among the distinct items, and those in the order of their first use."""
+    places: dict[Item, int] = defaultdict(count().__next__)
+    return np.fromiter(map(places.__getitem__, items), np.int64), list(places)

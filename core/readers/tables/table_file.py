@@ -1,50 +1,98 @@
-"""From the bytes of a table to the ways in which it can be split into cells."""
+"""A table that has been read, with the user's choices of how to understand it."""
 
-import csv
-import re
+import pickle
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from io import StringIO
-from itertools import islice
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from uuid import uuid4
 
 from traitscope.errors import InputError
-from traitscope.numerals import is_text
-from traitscope.readers.files import decode
-from traitscope.readers.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, check_limit, check_size
-from traitscope.readers.tables.sheets import Sheet, make_sheet
+from traitscope.readers.files import decode, reading
+from traitscope.readers.limits import check_size
+from traitscope.readers.memo import Memo
+from traitscope.readers.nexus import read_blocks
+from traitscope.readers.tables.matrix import read_matrices
+from traitscope.readers.tables.sheets import Sheet
+from traitscope.readers.tables.text import separators, split
 from traitscope.readers.tables.workbook import read_workbook
 from traitscope.readers.trees.tree_file import starts_like_a_tree
-from traitscope.wording import reading
 
-_MARKS = ("\t", ";", ",", "|")
-# Three ways to split at spaces: at each, at gaps between aligned columns, and after a bare name.
-SPACES = (" ", "  ", "name ")
-_WORD = re.compile(r'"((?:[^"]++|"")*+)"|([^ \t\r\n]++)')
+DECIMAL_MARKS = {".": "point", ",": "comma"}
+_RECEIVED = Memo(1)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Content:
+    """Text that is still to be split, or sheets of cells. It keeps what is found out about it."""
+
+    text: str = ""
+    stored: tuple[Sheet, ...] = ()
+    layouts: Memo = field(default_factory=lambda: Memo(4))
+    _splits: Memo = field(default_factory=Memo)
+
+    def sheets(self) -> Iterator[Sheet]:
+        """The stored sheets, or the text split at each likely separator, likeliest first."""
+        yield from self.stored
+        for separator in self._separators:
+            yield self._splits.get(separator, partial(split, self.text, separator))
+
+    @cached_property
+    def _separators(self) -> list[str]:
+        return separators(self.text) if self.text else []
+
+    def __reduce__(self) -> tuple:
+        # A worker is sent the table with every job, and should unpack and lay it out only once.
+        return _received, self._packed
+
+    @cached_property
+    def _packed(self) -> tuple[str, bytes]:
+        return uuid4().hex, pickle.dumps((self.text, self.stored))
+
+
+def _received(key: str, packed: bytes) -> Content:
+    return _RECEIVED.get(key, lambda: Content(*pickle.loads(packed)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Table:
-    """A trait table whose layout is still open: the tree's tip names will settle it."""
+    """A trait table. The tree's tip names settle whatever the user has not chosen.
 
-    name: str = ""
-    text: str = ""
-    stored: tuple[Sheet, ...] = ()
-    _split: dict[str, Sheet] = field(default_factory=dict)
+    Attributes
+    ----------
+    species, sheet, decimal
+        As in `load`.
+    """
+
+    name: str
+    content: Content
+    species: str | None = None
+    sheet: str | None = None
+    decimal: str | None = None
 
     def __repr__(self) -> str:
         return f"Table {self.name}".strip()
 
-    def sheets(self) -> Iterator[Sheet]:
-        """A workbook's sheets, or the text split at each likely separator, likeliest first."""
-        yield from self.stored
-        for separator in _separators(self.text) if self.text else ():
-            if separator not in self._split:
-                self._split[separator] = make_sheet(_rows(self.text, separator), separator)
-            yield self._split[separator]
+    @property
+    def sheet_names(self) -> tuple[str, ...]:
+        """The visible sheets of a workbook, or the continuous matrices of a NEXUS file."""
+        return tuple(sheet.title for sheet in self.content.stored if sheet.title)
+
+    def choose(
+        self, species: object = None, sheet: object = None, decimal: object = None
+    ) -> "Table":
+        """The same table with these choices made. None leaves a choice as it is."""
+        if decimal is not None and decimal not in tuple(DECIMAL_MARKS):
+            raise InputError(f'decimal is {decimal!r}. Use "." or ",".')
+        return replace(
+            self,
+            species=self.species if species is None else str(species),
+            sheet=self.sheet if sheet is None else str(sheet),
+            decimal=self.decimal if decimal is None else str(decimal),
+        )
 
 
 def read_table(raw: bytes, name: str = "") -> Table:
-    """Read the bytes of a CSV, TSV, space-separated or xlsx file.
+    """Read the bytes of a CSV, TSV, space-separated, xlsx or NEXUS file.
 
     Parameters
     ----------
@@ -56,58 +104,25 @@ def read_table(raw: bytes, name: str = "") -> Table:
     with reading("table", name):
         check_size(len(raw))
         if raw.startswith(b"PK\x03\x04"):
-            table = Table(name, stored=tuple(read_workbook(raw)))
+            content = Content(stored=read_workbook(raw))
         else:
-            table = Table(name, _checked_text(decode(raw)))
-        if not any(sheet.rows for sheet in table.sheets()):
+            content = _text_content(decode(raw))
+        if not any(content.sheets()):
             raise InputError("It is empty.")
-        return table
+        return Table(name, content)
 
 
-def _checked_text(text: str) -> str:
-    ends_like_a_tree = text.rstrip().endswith(";") and "(" in text and ")" in text
-    if starts_like_a_tree(text) and ends_like_a_tree:
-        raise InputError("It is a tree, not a table. Are the files swapped? The tree comes first.")
-    check_limit(max(text.count("\n"), text.count("\r")), MAX_ROWS, "rows")
-    check_limit(text.count(_separators(text)[0]), MAX_CELLS, "cells")
-    return text
-
-
-def _separators(text: str) -> list[str]:
-    lines = list(islice(filter(str.strip, text[:1_000_000].splitlines()), 500))
-    hits = {mark: sum(mark in line for line in lines) for mark in _MARKS}
-    marks = sorted((mark for mark in _MARKS if hits[mark]), key=lambda mark: -hits[mark])
-    common = [mark for mark in marks if 2 * hits[mark] >= len(lines)]
-    return [*common, *SPACES, *marks[len(common) :]]
-
-
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    lines = StringIO(text, newline="")
-    if separator in SPACES:
-        yield from (_split_at_spaces(line, separator) for line in lines)
-        return
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    start = 1
-    try:
-        for row in reader:
-            if reader.line_num > start and row[-1].count(separator) >= reader.line_num - start > 1:
-                raise csv.Error
-            start = reader.line_num + 1
-            yield row
-    except csv.Error:
+def _text_content(text: str) -> Content:
+    if not starts_like_a_tree(text):
+        return Content(text)
+    blocks = read_blocks(text)
+    if matrices := [block for block in blocks if block.is_continuous]:
+        return Content(stored=read_matrices(matrices))
+    if any(block.has("matrix") for block in blocks):
         raise InputError(
-            f"A cell that starts on line {start:,} does not end. Look there for a quotation mark "
-            "without a partner."
-        ) from None
-
-
-def _split_at_spaces(line: str, separator: str) -> list[str]:
-    if separator == "  ":
-        return re.split(r"\s{2,}|\t", line.strip(), maxsplit=MAX_COLUMNS)
-    matches = islice(_WORD.finditer(line), MAX_COLUMNS + 1)
-    words = [match[2] or match[1].replace('""', '"') for match in matches]
-    if separator == "name ":
-        name_ends = next((at for at, word in enumerate(words) if not is_text(word)), 0)
-        if name_ends > 1:
-            return [" ".join(words[:name_ends]), *words[name_ends:]]
-    return words
+            "Its NEXUS matrix holds discrete characters or sequences. A trait needs a matrix with "
+            "DATATYPE=CONTINUOUS, or a table."
+        )
+    if text.rstrip().endswith(";") and "(" in text and ")" in text:
+        raise InputError("It is a tree, not a table. Are the files swapped? The tree comes first.")
+    return Content(text)

@@ -1,16 +1,18 @@
 """From the rows of a table to one value for each tip."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from traitscope.arrays import Floats, Ints
-from traitscope.data.names import TipIndex, near_misses
+from traitscope.data.names import named
 from traitscope.data.scales import Scale
-from traitscope.errors import InputError
-from traitscope.notes import Note, change, listed
-from traitscope.readers.tables.columns import describe_cell, read_numbers
-from traitscope.readers.tables.layout import Records
+from traitscope.notes import Note, change
+from traitscope.readers.tables.long_form import describe_rows
+from traitscope.readers.tables.numbers import Numbers
+from traitscope.readers.tables.records import Records
+from traitscope.readers.tables.transforms import divisor
 from traitscope.wording import count
 
 
@@ -20,17 +22,26 @@ class TipMeans:
 
     Attributes
     ----------
+    names : (n_tips,)
+        The tips, in the tree's order.
     rows, tips, values
         The rows that have both a tip and a value, with that tip and value.
     n, mean : (n_tips,)
         How many of those rows each tip has, and their mean (NaN for none).
+    divisor
+        What the table's numbers were divided by.
+    in_percent
+        Whether they were percentages.
     """
 
+    names: Sequence[str]
     rows: Ints
     tips: Ints
     values: Floats
     n: Ints
     mean: Floats
+    divisor: float
+    in_percent: bool
 
     def total(self, per_row: Floats) -> Floats:
         """Sum a quantity over each tip's rows."""
@@ -38,66 +49,45 @@ class TipMeans:
 
 
 def tip_means(
-    records: Records, index: TipIndex, trait: str, scale: Scale, notes: list[Note]
+    records: Records, numbers: Numbers, names: Sequence[str], scale: Scale, notes: list[Note]
 ) -> TipMeans:
     """Average each tip's rows, and name every species that is dropped or averaged."""
-    column = read_numbers(records, trait, notes)
-    _check_domain(records, trait, column, scale)
-    rows = np.flatnonzero(~np.isnan(column))
-    tips, values = np.array(records.tips)[rows], column[rows]
-    n = np.bincount(tips, minlength=len(index.names))
+    layout, column, known = records.layout, numbers.column, ~np.isnan(numbers.values)
+    rows = column.rows[known]
+    if records.long and column.name in records.long.rows:
+        notes += describe_rows(layout, records.long, column.name, rows)
+    records.mixing.check(column.heading, rows)
+    notes += numbers.notes
+    whole = divisor(numbers, scale, notes)
+    # The layout numbers the tips alphabetically, so that it serves every tree with these tips.
+    places = np.fromiter(map(layout.index.exact.__getitem__, names), np.int64, len(names))
+    in_tree = np.full(len(layout.index.names), -1)
+    in_tree[places] = np.arange(len(names))
+    tips, values = in_tree[layout.species.tips[rows]], numbers.values[known] / whole
+    n = np.bincount(tips, minlength=len(names))
     # Measured from one of its own rows, the mean of equal values is exactly that value.
     mean = np.full(len(n), np.nan)
     mean[tips] = values
     mean += np.bincount(tips, values - mean[tips], len(n)) / np.maximum(n, 1)
-    notes += _describe_unmatched(records, index)
-    empty = [index.names[tip] for tip in sorted({*records.tips} - {-1}) if not n[tip]]
-    notes += change(
-        "no-value", f"Dropped {count(len(empty), 'tip')} with no value of {trait}", empty
-    )
-    repeated = [f"{index.names[tip]} ({n[tip]})" for tip in np.flatnonzero(n > 1).tolist()]
+
+    reached = records.unmatched.reached[places]
+    lone, empty = named(names, ~reached), named(names, reached & (n == 0))
+    repeated = [f"{names[tip]} ({n[tip]})" for tip in np.flatnonzero(n > 1).tolist()]
     before = f", before taking the {scale}" if scale else ""
-    notes += change("averaged", f"Averaged the rows of {len(repeated):,} species{before}", repeated)
-    return TipMeans(rows, tips, values, n, mean)
-
-
-def _check_domain(records: Records, trait: str, column: Floats, scale: Scale) -> None:
-    outside = np.flatnonzero((column <= 0) | ((column >= 1) & (scale == "logit")))
-    if scale and len(outside):
-        needs = "above 0" if scale == "log" else "between 0 and 1, both excluded"
-        more = f" ({count(len(outside), 'row')} in all)" if len(outside) > 1 else ""
-        raise InputError(
-            f"{describe_cell(records, trait, outside[0])}, but the {scale} needs values "
-            f"{needs}{more}. Correct it, or leave the {scale} off."
-        )
-
-
-def _describe_unmatched(records: Records, index: TipIndex) -> list[Note]:
-    reached = set(records.tips)
-    lone_tips = [name for tip, name in enumerate(index.names) if tip not in reached]
-    rows = list(zip(records.names, records.tips, records.row_numbers, strict=True))
-    lone_names = list(dict.fromkeys(name for name, tip, _ in rows if tip < 0 and name))
-    nameless = [f"row {number}" for name, _, number in rows if not name]
-    guesses = [f"{name} for the tip {tip}" for name, tip in near_misses(lone_names, lone_tips)]
-    unclear = [
-        f"{name} ({' or '.join(index.names[tip] for tip in tips)})"
-        for name in lone_names
-        if (tips := index.candidates(name))
+    no_value = f"Dropped {count(len(empty), 'tip')} with no value of {column.name}"
+    notes += [
+        *change("no-row", f"Dropped {count(len(lone), 'tip')} with no row in the table", lone),
+        *records.unmatched.notes,
+        *change("no-value", no_value, empty),
+        *_describe_hidden(records, rows),
+        *change("averaged", f"Averaged the rows of {len(repeated):,} species{before}", repeated),
     ]
-    return [
-        *change(
-            "no-row", f"Dropped {count(len(lone_tips), 'tip')} with no row in the table", lone_tips
-        ),
-        *change(
-            "no-tip",
-            f"Left out {count(len(lone_names), 'name')} with no tip in the tree",
-            lone_names,
-        ),
-        *change(
-            "no-name", f"Left out {count(len(nameless), 'row')} with no species name", nameless
-        ),
-        *listed("unclear-name", "Not matched, because several tips could be meant", unclear),
-        *listed(
-            "misspelling", "Possible misspellings in the table, which were not matched", guesses
-        ),
-    ]
+    in_percent = whole > 1 or bool(numbers.percent.any())
+    return TipMeans(names, rows, tips, values, n, mean, whole, in_percent)
+
+
+def _describe_hidden(records: Records, rows: Ints) -> list[Note]:
+    sheet, names = records.layout.sheet, records.layout.species.names
+    hidden = rows[:0] if sheet.hidden is None else rows[sheet.hidden[rows]]
+    what = f"Used {count(len(hidden), 'row')} that the workbook hides or filters out"
+    return change("hidden-rows", what, (f"row {sheet.row_numbers[r]} ({names[r]})" for r in hidden))

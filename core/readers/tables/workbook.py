@@ -1,38 +1,37 @@
 """The sheets of an xlsx workbook."""
 
-from collections.abc import Iterable, Iterator
+import re
 from contextlib import closing
 from io import BytesIO
 from zipfile import ZipFile
 
 from traitscope.errors import InputError
 from traitscope.readers.limits import (
-    MAX_BYTES,
-    MAX_CELLS,
     MAX_ROWS,
     MAX_XML_TAGS,
     MAX_XML_TAGS_AT_ONCE,
     check_limit,
     check_size,
 )
-from traitscope.readers.tables.sheets import Sheet, cell_text, make_sheet
+from traitscope.readers.tables.sheets import Sheet
+
+# XlsxWriter, which pandas uses, stores 0 for each formula and asks for them to be calculated.
+_NEVER_CALCULATED = re.compile(rb'<calcPr[^>]*fullCalcOnLoad="(?:1|true)"')
 
 
-def read_workbook(raw: bytes) -> list[Sheet]:
+def read_workbook(raw: bytes) -> tuple[Sheet, ...]:
     """Every visible sheet, with formulas as the values that they last showed."""
     import openpyxl
 
+    from traitscope.readers.tables.worksheet import Budget, read_worksheet
+
     try:
         _check_unpacked(raw)
+        stale, budget = _never_calculated(raw), Budget()
         options = {"read_only": True, "data_only": True, "keep_links": False}
         with closing(openpyxl.load_workbook(BytesIO(raw), **options)) as book:
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            budget, sheets = _Budget(), []
-            for sheet in visible:
-                sheet.reset_dimensions()  # The stated size is often wrong.
-                rows = budget.spend(sheet.iter_rows(values_only=True))
-                sheets.append(make_sheet(rows, title=sheet.title if len(visible) > 1 else ""))
-            return sheets
+            return tuple(read_worksheet(sheet, stale, budget) for sheet in visible)
     except InputError:
         raise
     except Exception as error:  # Damage surfaces as any error of zipfile, zlib, XML or openpyxl.
@@ -58,17 +57,8 @@ def _check_unpacked(raw: bytes) -> None:
             check_limit(at_once, MAX_XML_TAGS_AT_ONCE, "XML tags in one row or part")
 
 
-class _Budget:
-    """A small workbook can repeat one long text, or pad rows with cells that it does not store."""
-
-    cells = 0
-    characters = 0
-
-    def spend(self, rows: Iterable[tuple]) -> Iterator[list[str]]:
-        for row in rows:
-            texts = list(map(cell_text, row))
-            self.cells += len(texts) + 5  # An empty row takes as long as a few cells.
-            self.characters += sum(map(len, texts))
-            check_limit(self.cells, MAX_CELLS, "cells")
-            check_limit(self.characters, MAX_BYTES, "characters")
-            yield texts
+def _never_calculated(raw: bytes) -> bool:
+    """openpyxl reports this flag as set even where it is absent."""
+    with ZipFile(BytesIO(raw)) as archive:
+        parts = (name for name in archive.namelist() if name.endswith("workbook.xml"))
+        return any(_NEVER_CALCULATED.search(archive.read(name)) for name in parts)

@@ -8,7 +8,7 @@ import numpy as np
 from traitscope.arrays import Ints
 from traitscope.data.pruning import Pruned, describe_root_move
 from traitscope.data.tree import Tree
-from traitscope.errors import InputError
+from traitscope.errors import InputError, UnrootedTreeError
 from traitscope.notes import Note, change, listed
 from traitscope.readers.trees.newick import WrittenTree
 from traitscope.wording import count, quote, some
@@ -29,6 +29,7 @@ def checked_tree(written: WrittenTree, notes: list[Note]) -> Tree:
     if repeated := [name for name, n in Counter(tree.tip_names).items() if n > 1]:
         raise InputError(f"More than one tip is named {some(repeated)}. Give each its own name.")
     _check_lengths_exist(tree)
+    notes += written.notes
     tree = _without_round_off(tree, notes)
     _check_root(replace(written, tree=tree), notes)
     if written.root_edge:
@@ -86,7 +87,7 @@ def _check_root(written: WrittenTree, notes: list[Note]) -> None:
         return
     sign = "is marked as unrooted" if written.rooted is False else "has three branches at its base"
     if np.ptp(tree.depth[tree.tips]) > _NEARLY_LEVEL * tree.height:
-        raise InputError(
+        raise UnrootedTreeError(
             f"It {sign} and its tips are at unequal depths, so it seems to have no root. Root it "
             "on an outgroup (in FigTree, or with ape::root) or date it. If its base really is the "
             "root, write [&R] in front of its first bracket, or use the option rooted."
@@ -121,8 +122,10 @@ def describe_shape(tree: Tree) -> list[Note]:
         where = f"at {some(_names(tree, wide))}"
         if len(wide) == 1:
             where = f"joining {some(_names(tree, np.flatnonzero(tree.parent == wide[0])))}"
-        text = f"The tree has {count(len(wide), 'polytomy', 'polytomies')}, {where}."
-        notes.append(Note("polytomies", text, names=_names(tree, wide)))
+        has = f"The tree has {count(len(wide), 'polytomy', 'polytomies')}"
+        names = _names(tree, wide)
+        full = f"{has}, at {', '.join(names)}." if len(wide) > 5 else ""
+        notes.append(Note("polytomies", f"{has}, {where}.", names=names, full=full))
     flush = tree.branch_length[tree.tips] == 0
     for group in tree.coincident_tips:
         flush[group] = False  # These are one place on the tree, and the fits say what they assume.
@@ -151,10 +154,12 @@ def _describe_depths(tree: Tree) -> list[Note]:
             f"{shortfall.max():.3g}, in a height of {tree.height:.6g}. It is fitted as given."
         )
         return [Note("nearly-ultrametric", text)]
-    earliest = early[np.argsort(-shortfall[early], kind="stable")[:3]]
-    amounts = ", ".join(f"{tree.tip_names[tip]} by {shortfall[tip]:.4g}" for tip in earliest)
-    text = (
+    early = early[np.argsort(-shortfall[early], kind="stable")]
+    names = [tree.tip_names[tip] for tip in early]
+    amounts = [f"{name} by {by:.4g}" for name, by in zip(names, shortfall[early], strict=True)]
+    text, full = (
         f"The tree is not ultrametric: {count(len(early), 'tip ends', 'tips end')} early "
-        f"({amounts}{', …' if len(early) > 3 else ''}). It is fitted as given."
+        f"({', '.join(shown)}). It is fitted as given."
+        for shown in ([*amounts[:3], "…"] if len(early) > 3 else amounts, amounts)
     )
-    return [Note("not-ultrametric", text)]
+    return [Note("not-ultrametric", text, names=names, full=full)]

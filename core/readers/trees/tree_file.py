@@ -2,26 +2,19 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from traitscope.errors import InputError
 from traitscope.notes import Note
-from traitscope.readers.files import decode
-from traitscope.readers.limits import MAX_TIPS, MAX_TREES, check_limit
-from traitscope.readers.trees.newick import (
-    COMMENT,
-    QUOTED,
-    SKIPPED,
-    WrittenTree,
-    parse_newick,
-    unquote,
-)
-from traitscope.wording import count, quote, reading
+from traitscope.readers.files import decode, reading
+from traitscope.readers.limits import MAX_TIPS
+from traitscope.readers.memo import Memo
+from traitscope.readers.nexus import QUOTED, SKIPPED, Block, matches, read_blocks, unquote
+from traitscope.readers.trees.newick import WrittenTree, parse_newick
+from traitscope.wording import count, quote
 
-# A quotation mark opens a name only at the start of a word: O'Brien needs no partner.
-_QUOTED_NAME = rf"(?<![^\s(,;=*\]])(?:{QUOTED})"
-_STATEMENT = re.compile(rf"""((?:[^;\['"‘“]++|{COMMENT}|{_QUOTED_NAME}|[^;])*+);?""")
-_COMMAND = re.compile(rf"{SKIPPED}(?:#NEXUS{SKIPPED})?([a-z]*+){SKIPPED}(\w*+)", re.IGNORECASE)
+_TREE_BLOCKS = ("", "trees", "smptrees")
 _NEXUS_HEAD = re.compile(
     rf"{SKIPPED}(?:#NEXUS{SKIPPED})?u?tree\b{SKIPPED}\*?{SKIPPED}"
     rf"(?P<name>{QUOTED}|[^=\[(]*+){SKIPPED}=(?P<marks>{SKIPPED})",
@@ -32,27 +25,36 @@ _NEWICK_HEAD = re.compile(
     rf"(?:{SKIPPED}(?P<name>[^\s(),:\[][^(),:\[]*+)(?=[^:]*+:))?(?P<marks>{SKIPPED})(?=\()"
 )
 _PRINTED_STRING = re.compile(r"""\s*+(?:\[1\]\s*+)?(["'])(\(.*;)\1\s*+""", re.DOTALL)
-_TAXON = re.compile(rf"{SKIPPED}({QUOTED}|[^\s\[]++)?")
+_NUMBERED_TIP = re.compile(rf"[(,]{SKIPPED}\d++{SKIPPED}[:,)]")
 _TRANSLATION = re.compile(
     rf"{SKIPPED}(?:({QUOTED}|[^\s\[,]++){SKIPPED}({QUOTED}|[^\[,\r\n]++))?{SKIPPED},?"
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Entry:
     name: str
     newick: str
     translate: Mapping[str, str]
-    rooted: bool | None
+    marks: str = ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TreeFile:
-    """The trees of one file. `len` counts them, and indexing parses one."""
+    """The trees of one file. `len` counts them, and indexing parses one.
+
+    Attributes
+    ----------
+    matrices
+        The file's blocks of continuous characters, which can serve as the table.
+    """
 
     name: str
     entries: tuple[_Entry, ...]
     notes: tuple[Note, ...] = ()
+    matrices: tuple[Block, ...] = ()
+    _parsed: Memo = field(default_factory=Memo)
+    own_table: Memo = field(default_factory=Memo)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -60,7 +62,8 @@ class TreeFile:
     def __getitem__(self, index: int) -> WrittenTree:
         entry = self.entries[index]
         with reading("tree", self.name):
-            return parse_newick(entry.newick, entry.translate, entry.rooted)
+            parse = partial(parse_newick, entry.newick, entry.translate, entry.marks)
+            return self._parsed.get(entry, parse)
 
     def __repr__(self) -> str:
         return f"File of {count(len(self), 'tree')}"
@@ -72,7 +75,7 @@ class TreeFile:
 
     def only(self, index: int) -> "TreeFile":
         """A file of just this tree, which is light to send to a worker."""
-        return TreeFile(self.name, (self.entries[index],))
+        return TreeFile(self.name, (self.entries[index],), _parsed=self._parsed)
 
 
 def read_trees(raw: bytes, name: str = "") -> TreeFile:
@@ -89,10 +92,12 @@ def read_trees(raw: bytes, name: str = "") -> TreeFile:
         text = decode(raw)
         if printed := _PRINTED_STRING.fullmatch(text):
             text = printed[2]
-        entries = tuple(_entries(text))
+        blocks = read_blocks(text)
+        entries = tuple(_entries(blocks))
+        matrices = tuple(block for block in blocks if block.is_continuous)
         if not entries:
-            raise InputError(_why_no_tree(text))
-    trees = TreeFile(name, entries)
+            raise InputError(_why_no_tree(text, matrices))
+    trees = TreeFile(name, entries, matrices=matrices)
     return trees if len(trees) == 1 or text.rstrip().endswith(";") else _without_stump(trees)
 
 
@@ -103,54 +108,38 @@ def starts_like_a_tree(text: str) -> bool:
     )
 
 
-def _matches(pattern: re.Pattern[str], text: str, limit: int, things: str) -> Iterator[re.Match]:
-    """The matches of a pattern that fits any text, as far as its first group holds something."""
-    for number, match in enumerate(pattern.finditer(text)):
-        check_limit(number - 2, limit, things)  # The end of the text matches too.
-        if match[1]:
-            yield match
+def _entries(blocks: list[Block]) -> Iterator[_Entry]:
+    found = 0
+    for block in (block for block in blocks if block.name in _TREE_BLOCKS):
+        table: dict[str, str] = {}
+        for command in block.commands:
+            text = command.text
+            if command.word == "translate":
+                table = _translations(command.rest)
+            elif head := _NEXUS_HEAD.match(text) or _NEWICK_HEAD.match(text):
+                found += 1
+                # Finding the taxa of a large alignment takes time, which named tips do not need.
+                numbered = not table and block.source and _NUMBERED_TIP.search(text)
+                translate = block.numbered_taxa if numbered else table
+                name = _tree_name(head["name"]) or f"tree {found}"
+                yield _Entry(name, text[head.end() :], translate, head["marks"])
+            elif command.word == "tree" or (found and not block.name and "):" in text):
+                # A damaged tree keeps its place, so that the others keep their numbers.
+                found += 1
+                yield _Entry(f"tree {found}", text, table)
 
 
-def _entries(text: str) -> Iterator[_Entry]:
-    block, found = "", 0
-    taxa: dict[str, str] = {}
-    translate: dict[str, str] = {}
-    for match in _matches(_STATEMENT, text, MAX_TREES, "trees"):
-        statement = match[1]
-        words = _COMMAND.match(statement)
-        assert words  # The pattern matches any text.
-        command, rest = words[1].lower(), words.end(1)
-        if command == "begin":
-            block, translate = words[2].lower(), taxa
-        elif command in ("end", "endblock"):
-            block = ""
-        elif command == "taxlabels":
-            taxa = _numbered_taxa(statement[rest:])
-        elif block not in ("", "trees"):
-            continue
-        elif command == "translate":
-            translate = _translations(statement[rest:])
-        elif head := _NEXUS_HEAD.match(statement) or _NEWICK_HEAD.match(statement):
-            found += 1
-            name = unquote(head["name"] or f"tree {found}")
-            mark = re.search(r"\[\s*&([RU])\s*\]", head["marks"].upper())
-            yield _Entry(name, statement[head.end() :], translate, mark[1] == "R" if mark else None)
-        elif command == "tree" or (found and not block and "):" in statement):
-            # A damaged tree keeps its place, so that the others keep their numbers.
-            found += 1
-            yield _Entry(f"tree {found}", statement, translate, None)
-
-
-def _numbered_taxa(text: str) -> dict[str, str]:
-    """A NEXUS tree may call its tips by their place in the list of taxa."""
-    names = [unquote(match[1]) for match in _matches(_TAXON, text, MAX_TIPS, "tips")]
-    taken = set(names)
-    return {str(place): name for place, name in enumerate(names, 1) if str(place) not in taken}
+def _tree_name(written: str | None) -> str:
+    """RevBayes samples trees into a table, whose first column numbers them."""
+    last_line = (written or "").rstrip().rpartition("\n")[2]
+    if row := re.match(r"(\d++)\t\S", last_line):
+        return f"iteration {row[1]}"
+    return unquote(written or "")
 
 
 def _translations(text: str) -> dict[str, str]:
     translate: dict[str, str] = {}
-    for match in _matches(_TRANSLATION, text, MAX_TIPS, "tips"):
+    for match in matches(_TRANSLATION, text, MAX_TIPS, "tips"):
         key, name = unquote(match[1]), unquote(match[2])
         if translate.setdefault(key, name) != name:
             raise InputError(f"Its TRANSLATE table gives {quote(key)} two names. Keep one.")
@@ -167,8 +156,13 @@ def _without_stump(trees: TreeFile) -> TreeFile:
     return trees
 
 
-def _why_no_tree(text: str) -> str:
+def _why_no_tree(text: str, matrices: tuple[Block, ...]) -> str:
     first_line = text.lstrip()[:200].splitlines()[0]
+    if matrices:
+        return (
+            "It holds a matrix but no tree. If it is the trait table, give it second: the tree "
+            "comes first."
+        )
     if starts_like_a_tree(text):
         return "It holds no tree: a NEXUS file needs a TREES block. Was it cut short?"
     if "):" in text:

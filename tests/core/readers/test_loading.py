@@ -60,7 +60,7 @@ def test_tips_that_differ_only_in_spelling_are_never_merged():
     tree = "((a_b:1,A_b:1):1,('a b':1,(c:0.5,d:0.5):0.5):1);"
     data = ts.load(tree, {"a_b": 1, "A b": 2, "A_B": 3, "C": 4, "d": 5})
     assert by_name(data) == {"a_b": 1, "A_b": 2, "c": 4, "d": 5}
-    assert any("A_B (a_b or A_b or a b)" in note for note in data.notes)
+    assert any("A_B (A_b or a b or a_b)" in note for note in data.notes)
 
 
 @pytest.mark.parametrize(
@@ -170,7 +170,8 @@ def test_errors_of_averaged_rows_add_in_quadrature():
         (dict.fromkeys("ABCD", 0.1), {}, "constant"),
         ({"A": 1, "B": 2}, {}, "at least three tips"),
         (VALUES | {"B": 0}, {"log": True}, '(B): trait is "0", but the log'),
-        (VALUES, {"logit": True}, "between 0 and 1"),
+        (VALUES | {"B": 100}, {"logit": True}, "between 0 and 100"),
+        ({"A": 0.2, "B": 1, "C": 0.5}, {"logit": True}, "between 0 and 1,"),
         (VALUES, {"logit": True, "log": True}, "not both"),
         (VALUES | {"B": math.inf}, {}, "infinite"),
         (VALUES, {"trait": "mass"}, 'no column "mass"'),

@@ -15,11 +15,11 @@ BESIDE = "{},mass,,{},length\nA,1,,C,30\nB,2,,B,20\nC,3,,A,10\n"
         (BESIDE.format("Tier", "Tier"), "length", 'Row 2 names both "A" and "C"'),
         (BESIDE.format("Tier", "species"), "mass", 'Row 2 names both "C" and "A"'),
         ("sp,mass\nA,1\nB,2\nC,3\n\nsp,length\nA,10\nB,20\n", None, "Row 6 is a second header"),
-        ("sp,trait,value\nA,mass,1\nB,mass,2\nC,mass,3\nA,length,9\n", None, "Row 5 (A): trait"),
+        ("sp,trait,value\nA,mass,1\nB,mass,2\nC,mass,3\nA,length,9\n", "value", "Row 5 (A): trait"),
         ("sp,mass,unit\nA,1,kg\nA,900,g\nB,2,kg\nC,3,kg\n", None, 'unit is "g", but "kg"'),
         ("sp,mass,n\nA,1 g,4\nB,2 g,9\nC,3 g,2\n", None, 'could be the trait: "n", "mass"'),
         ("sp,n,mass\nA,4,1 ± 0.1\nB,9,2 (0.2)\nC,2,3-4\n", None, 'be the trait: "n", "mass"'),
-        ("sp,name,value\nA,mass,1\nB,mass,2\nC,mass,3\nA,length,9\n", None, "Row 5 (A): name"),
+        ("sp,name,value\nA,mass,1\nB,mass,2\nC,mass,3\nA,length,9\n", "value", "Row 5 (A): name"),
     ],
 )
 def test_a_table_that_would_give_the_wrong_values_is_refused(table, trait, message):

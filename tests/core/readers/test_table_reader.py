@@ -138,17 +138,20 @@ def test_the_column_settles_what_its_marks_mean(table, values):
 
 @pytest.mark.parametrize("separator", [",", "\t"])
 @pytest.mark.parametrize(
-    ("cells", "others", "values"),
+    ("cells", "others", "decimal", "values"),
     [
-        (("150", "1.050", "10.050"), ('"1,5"', '"10,5"', "100"), [150, 1050, 10050]),
-        (("1.512", "3.105", "1.350"), ("1", '"1,2"', "3"), [1.512, 3.105, 1.35]),
+        (("150", "1.050", "10.050"), ('"1,5"', '"10,5"', "100"), ",", [150, 1050, 10050]),
+        (("1.512", "3.105", "1.350"), ("1", '"1,2"', "3"), ".", [1.512, 3.105, 1.35]),
     ],
 )
-def test_only_a_column_of_decimal_commas_makes_a_point_group_thousands(
-    separator, cells, others, values
+def test_where_other_columns_and_the_separator_disagree_the_user_names_the_decimal_mark(
+    separator, cells, others, decimal, values
 ):
     rows = zip(["who", *(name for name, _ in ROWS)], ["x", *cells], ["y", *others], strict=True)
-    assert load("\n".join(map(separator.join, rows)), "x").values.tolist() == values
+    table = "\n".join(map(separator.join, rows))
+    with pytest.raises(ts.InputError, match="option decimal"):
+        load(table, "x")
+    assert load(table, "x", decimal=decimal).values.tolist() == values
 
 
 @pytest.mark.parametrize("mark", ["NA", "n/a", "#N/A", "NaN", "-", ".", "?", "", "-999.00"])
@@ -234,7 +237,7 @@ def test_the_size_that_a_sheet_claims_is_not_believed():
 
 def test_a_table_past_the_limits_is_refused():
     with pytest.raises(ts.InputError, match="2,000,000 rows"):
-        read_table(b"a,1\n" * (MAX_ROWS + 1))
+        read_table(b"a,1\n" * (MAX_ROWS + 2))
     with pytest.raises(ts.InputError, match="20,000 columns"):
         read_table(b"a," * MAX_COLUMNS)
 

@@ -41,7 +41,7 @@ WRITINGS = {
     "R": f"#NEXUS\n[R-package APE]\nBEGIN TREES;\n\tTREE * UNTITLED = [&R] {PLAIN}\nEND;",
     "MrBayes sample": (
         f"#NEXUS\n[ID: 1]\n[Param: tree]\nbegin trees;\n{TRANSLATE}\n"
-        f"tree gen.0 [p = 0.5, P = 0.5] = [&W 0.5] [&R] [&clockrate=1e-2] {NUMBERED};\nend;"
+        f"tree gen.0 [p = 0.5, P = 0.5] = [&W 0.5] [&R] [&clockrate=1.000000e+00] {NUMBERED};\nend;"
     ),
     "MCMCtree": "#NEXUS\nBEGIN TREES;\nUTREE 1 = ((A: 1, B: 1) [&95%={0.5, 2}]: 2, C: 3);\nEND;",
     "numbers without a table": (
