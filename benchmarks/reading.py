@@ -26,7 +26,11 @@ ROWS, TIPS = 2_000_000, 10_000
 # The number of distinct names, the separator, and a row's value.
 LONG_TABLES = {
     "Replicates of every tip": (TIPS, ",", lambda x: f"{x:.3f}"),
-    "The same with semicolons and decimal commas": (TIPS, ";", lambda x: f"{x:.3f}".replace(".", ",")),
+    "The same with semicolons and decimal commas": (
+        TIPS,
+        ";",
+        lambda x: f"{x:.3f}".replace(".", ","),
+    ),
     "The same with spaces": (TIPS, " ", lambda x: f"{x:.3f}"),
     "A different name in every row": (ROWS, ",", lambda x: f"{x:.1f}"),
     "A different value in nearly every row": (100, ",", lambda x: f"{x:.6f}"),

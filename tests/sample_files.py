@@ -2,6 +2,7 @@
 
 import csv
 import io
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -26,14 +27,38 @@ def csv_rows(raw):
     return list(csv.reader(io.StringIO(raw.decode("utf-8-sig"), newline="")))
 
 
-def workbook(**sheets):
-    """The bytes of an xlsx file with these rows on each sheet."""
+def workbook(change=None, **sheets):
+    """The bytes of an xlsx file with these rows on each sheet. `change` is given the first."""
     book = openpyxl.Workbook()
     book.remove(book.active)
     for title, rows in sheets.items():
         sheet = book.create_sheet(title)
         for row in rows:
             sheet.append(row)
+    if change:
+        change(book.worksheets[0])
     saved = io.BytesIO()
     book.save(saved)
     return saved.getvalue()
+
+
+def rewritten(raw, member, change):
+    """A workbook with one of its parts changed."""
+    saved = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(raw)) as old,
+        zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)) if name == member else old.read(name))
+    return saved.getvalue()
+
+
+def by_name(data, what="values"):
+    return dict(zip(data.tree.tip_names, getattr(data, what).tolist(), strict=True))
+
+
+def note(data, code):
+    """The one note that has this code."""
+    (found,) = (note for note in data.notes if note.code == code)
+    return found

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import compress, repeat
+from itertools import compress, filterfalse, repeat
 
 import numpy as np
 
@@ -20,6 +20,7 @@ _WRAPPING = re.compile(r"""(['"])(?P<quoted>.+)\1|'(?P<guarded>'*[=+\-@].*)""")
 _SUFFIX = re.compile(
     r"(?:[_ ]\([^()]*+\))?[_ ]ott\d++$|(?<=[a-z.])[_ ](?:[A-Z]{4,}+[_ ][A-Z]{4,}+|[A-Z]{3,}AE)$"
 )
+_NOT_LETTERS = bytes(code for code in range(1, 256) if not bytes([code]).isalnum())
 _MOST_SUGGESTIONS = 200
 _MOST_SEARCHED = 200_000
 
@@ -84,11 +85,33 @@ class TipIndex:
         tips = np.fromiter(map(self.exact.get, names, repeat(-1)), np.int64, len(names))
         others = list(compress(names, (tips < 0).tolist()))
         near = {}
-        for name in set(others):
+        for name in self._worth_folding(others):
             if folded(name) in self._by_folded:
                 near[name] = tip if (tip := self.find(name)) >= 0 else -2
-        tips[tips < 0] = np.fromiter(map(near.get, others, repeat(-1)), np.int64, len(others))
+        if near:
+            tips[tips < 0] = np.fromiter(map(near.get, others, repeat(-1)), np.int64, len(others))
         return tips
+
+    def _worth_folding(self, names: list[str]) -> set[str]:
+        """Folding millions of names one by one is slow, and their letters alone rule most out."""
+        alike = compress(names, map(self._letters.__contains__, _letters(names)))
+        return {*alike, *filterfalse(str.isascii, names)}
+
+    @cached_property
+    def _letters(self) -> set[str]:
+        return set(_letters(self._by_folded))
+
+
+def _letters(names: Iterable[str]) -> list[str]:
+    """Each name's ASCII letters and digits, in lower case."""
+    return (
+        "\0".join(names)
+        .encode("ascii", "ignore")
+        .translate(None, _NOT_LETTERS)
+        .lower()
+        .decode()
+        .split("\0")
+    )
 
 
 def named(names: Sequence[str], flags: Flags) -> list[str]:

@@ -23,7 +23,11 @@ def check_limit(count: int, limit: int, things: str) -> None:
 def check_size(n_bytes: int, verb: str = "is larger than") -> None:
     """Refuse a file that is too large."""
     if n_bytes > MAX_BYTES:
-        raise InputError(
-            f"It {verb} {MAX_BYTES // 10**6} MB, which is the limit. "
-            "Keep only the trees, sheets or columns that you need."
-        )
+        raise too_large(verb)
+
+
+def too_large(verb: str = "is larger than") -> InputError:
+    return InputError(
+        f"It {verb} {MAX_BYTES // 10**6} MB, which is the limit. "
+        "Keep only the trees, sheets or columns that you need."
+    )

@@ -15,9 +15,11 @@ _NUMBER_AND_MORE = re.compile(
 
 def sample(column: Cells) -> list[str]:
     """Cells that have a value, from all along the column."""
-    filled = column[column != ""]
-    cells = [cell for cell in filled[:: len(filled) // _SAMPLE + 1] if not is_missing(cell)]
-    return cells or [cell for cell in dict.fromkeys(filled) if not is_missing(cell)][:_SAMPLE]
+    cells = [cell for cell in column[:: len(column) // _SAMPLE + 1] if not is_missing(cell)]
+    if 4 * len(cells) >= min(len(column), _SAMPLE):
+        return cells
+    known = [cell for cell in dict.fromkeys(column) if not is_missing(cell)]  # A sparse column.
+    return known[:: len(known) // _SAMPLE + 1]
 
 
 def mostly_text(column: Cells) -> bool:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from traitscope.errors import InputError
-from traitscope.numerals import is_missing
 from traitscope.readers.limits import MAX_COLUMNS, MAX_MATRIX_TEXT, MAX_TIPS, check_limit
 from traitscope.readers.nexus import QUOTED, QUOTED_NAME, Block, quoted, unquote, words
 from traitscope.readers.tables.sheets import Sheet, headed_sheet
@@ -39,7 +39,7 @@ def _sheet(block: Block, untitled: str) -> Sheet:
     names = block.numbered_taxa if all(map(str.isdecimal, rows)) else {}
     records = ([names.get(name, name), *values] for name, values in rows.items())
     header = ["taxon", *_character_names(block, n_characters)]
-    return headed_sheet([header, *records], block.title or untitled)
+    return replace(headed_sheet([header, *records]), title=block.title or untitled, is_matrix=True)
 
 
 def _check_format(block: Block, n_characters: int) -> None:
@@ -95,11 +95,11 @@ def _rows(block: Block, n_characters: int) -> dict[str, list[float]]:
 
 def _plain_matrix(block: Block) -> str:
     """DendroPy knows no mark for a missing number, and only single quotation marks."""
-    marks = {block.setting("format", key) for key in ("missing", "gap")}
+    marks = {"?", "-", "NA", *(block.setting("format", key) for key in ("missing", "gap"))}
 
     def plain(match: re.Match[str]) -> str:
         token = match[0]
-        if token in marks or is_missing(token):
+        if token in marks:
             return "nan"
         return token if token[-1].isdigit() and ";" not in token else quoted(unquote(token))
 
@@ -128,7 +128,5 @@ def _character_names(block: Block, n_characters: int) -> list[str]:
     labels = dict(enumerate(words(block.get("charlabels")), 1))
     for number, label in _LABEL.findall(block.get("charstatelabels")):
         labels[int(number)] = unquote(label)
-    return [
-        labels[at] if labels.get(at, "").strip("_") else str(at)
-        for at in range(1, n_characters + 1)
-    ]
+    named = {at: label for at, label in labels.items() if label.strip("_")}
+    return [named.get(at, f"character {at}") for at in range(1, n_characters + 1)]

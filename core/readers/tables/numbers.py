@@ -42,7 +42,7 @@ def read_numbers(records: Records, column: Column, decimal: str | None) -> Numbe
     """The numbers in a column. `decimal` is the user's choice of decimal mark, if there is one."""
     # Cells of one shape are read in one way, and even a long column has few shapes.
     shape_of, forms = numbered(chain.from_iterable(map(shapes, _batches(column.cells))))
-    first_cells = np.unique(shape_of, return_index=True)[1].tolist()
+    first_cells = np.searchsorted(np.maximum.accumulate(shape_of), range(len(forms))).tolist()
     notes: list[Note] = []
     marks = _marks(records, column, dict(zip(first_cells, forms, strict=True)), decimal, notes)
     values = np.full(len(shape_of), np.nan)

@@ -98,8 +98,14 @@ class Records:
         """The trait or the column that `wanted` means."""
         if self.long and (name := find_heading(self.long.rows, wanted)):
             return name
-        by_id = self.long.by_id if self.long else {}
-        return find_heading(self.layout.columns, wanted) or by_id.get(str(wanted))
+        return find_heading(self.layout.columns, wanted) or self._by_number.get(str(wanted))
+
+    @cached_property
+    def _by_number(self) -> dict[str, str]:
+        """NEXUS numbers its characters, and TRY its traits."""
+        if self.layout.sheet.is_matrix:
+            return {str(at): heading for heading, at in self.layout.columns.items()}
+        return self.long.by_id if self.long else {}
 
     def column(self, wanted: object) -> Column:
         """A trait's cells. A value that is merged over the rows of one species counts once."""

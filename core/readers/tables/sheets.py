@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import TypeVar
 
@@ -36,8 +36,8 @@ class Sheet:
         What split the cells; empty if they came apart, as in a workbook.
     title
         The name of a workbook's sheet, or of a NEXUS matrix.
-    has_header
-        Whether the first row is known to be the header.
+    has_header, is_matrix
+        Whether the first row is known to be the header, and whether it is a NEXUS matrix.
     hidden : (n_rows,) or None
         The rows that a workbook hides.
     copied : (n_rows, n_columns) or None
@@ -50,6 +50,7 @@ class Sheet:
     separator: str = ""
     title: str = ""
     has_header: bool = False
+    is_matrix: bool = False
     hidden: Flags | None = None
     copied: Flags | None = None
 
@@ -77,16 +78,26 @@ def make_sheet(rows: Iterable[Sequence[str]], separator: str = "", title: str = 
     check_limit(len(lengths) - 1, MAX_ROWS, "rows")
     check_limit(lengths.max(initial=0), MAX_COLUMNS, "columns")
     del batches
-    filled = np.zeros(len(lengths), bool)
-    starts = (np.cumsum(lengths) - lengths)[lengths > 0]
-    filled[lengths > 0] = np.logical_or.reduceat(flat != "", starts)
-    flat, lengths = flat[np.repeat(filled, lengths)], lengths[filled]
+    if not (filled := _filled_rows(flat, lengths)).all():
+        flat, lengths = flat[np.repeat(filled, lengths)], lengths[filled]
+    return Sheet(_grid(flat, lengths), lengths, np.flatnonzero(filled) + 1, separator, title)
+
+
+def _filled_rows(flat: Cells, lengths: Ints) -> Flags:
+    filled, starts = lengths > 0, np.cumsum(lengths) - lengths
+    filled[lengths > 0] = np.logical_or.reduceat(flat.astype(bool), starts[filled])
+    return filled
+
+
+def _grid(flat: Cells, lengths: Ints) -> Cells:
     width = int(lengths.max(initial=0))
     check_limit(width * len(lengths), MAX_CELLS, "cells")
+    if len(flat) == width * len(lengths):
+        return flat.reshape(len(lengths), width)
     cells = np.empty((len(lengths), width), object)
     cells[:] = ""
     cells[np.arange(width) < lengths[:, None]] = flat
-    return Sheet(cells, lengths, np.flatnonzero(filled) + 1, separator, title)
+    return cells
 
 
 def _trimmed(batch: list[str]) -> Cells:
@@ -95,10 +106,10 @@ def _trimmed(batch: list[str]) -> Cells:
     return np.fromiter(map(shared.setdefault, cells, cells), object, len(cells))
 
 
-def headed_sheet(rows: Iterable[Iterable[object]], title: str = "") -> Sheet:
+def headed_sheet(rows: Iterable[Iterable[object]]) -> Sheet:
     """A header and its records, which are numbered from 1 since their source has no header row."""
     sheet = make_sheet(list(map(cell_text, row)) for row in rows)
-    return Sheet(sheet.cells, sheet.lengths, sheet.row_numbers - 1, title=title, has_header=True)
+    return replace(sheet, row_numbers=sheet.row_numbers - 1, has_header=True)
 
 
 def cell_text(value: object) -> str:

@@ -53,5 +53,23 @@ def test_a_corrected_table_keeps_the_choices_and_another_table_does_not():
     assert (upload.result.data.trait, upload.result.se) == ("span", None)
 
 
+def test_many_fits_read_the_table_with_the_same_choices():
+    table = File("t.csv", b"one;other;mass\na;b;1.500\nb;a;850\nc;d;4\nd;c;8\n")
+    reading = Upload(tree=TREE, table=table, species="other", decimal=",").result
+    many = reading.source.analyse_many(("mass",), 1, replicates=0, models="bounded")
+    assert many.data.values.tolist() == reading.data.values.tolist() == [850, 1500, 8, 4]
+
+
+def test_a_sheet_or_a_column_that_the_table_lacks_is_no_longer_chosen():
+    reading = Upload(tree=TREE, table=TABLE, trait="mass", sheet="b", species="taxon").result
+    assert (reading.sheet, reading.species, reading.chosen.species) == (None, None, "species")
+    assert reading.data.values.tolist() == [1, 2, 4, 8]
+
+
+def test_only_a_tree_without_a_root_is_marked_as_such():
+    assert Upload(tree=File("t.nwk", b"((a:1,b:2):2,c:3,d:1);")).result.unrooted
+    assert not Upload(tree=File("unrooted.nwk", b"((a:1,b:2):2,c")).result.unrooted
+
+
 def test_a_damaged_tree_is_refused_before_there_is_a_table():
     assert "cut short" in Upload(tree=File("t.nwk", TREE.contents[:12])).result.problem

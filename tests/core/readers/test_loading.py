@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import toytree
-from sample_files import CLEAN, case_files
+from sample_files import CLEAN, by_name, case_files
 
 import traitscope as ts
 from traitscope.examples import EXAMPLES
@@ -18,10 +18,6 @@ from traitscope.readers.trees.tree_file import read_trees
 
 TREE = "((A:1,B:1):1,(C:1.5,D:1.5):0.5);"
 VALUES = {"D": 8.0, "A": 1.0, "C": 4.0, "B": 2.0}
-
-
-def by_name(data, what="values"):
-    return dict(zip(data.tree.tip_names, getattr(data, what).tolist(), strict=True))
 
 
 @pytest.mark.parametrize(
@@ -182,6 +178,11 @@ def test_errors_of_averaged_rows_add_in_quadrature():
         (VALUES, {"tree_index": -1}, "no tree at index -1"),
         ("who,x,se\nA,1,1\nB,2,-1\nC,3,1", {"se": "se"}, "Row 3 (B)"),
         ("who,x,se\nA,1,1\nB,2,1\nC,3,1", {"se": "x", "trait": "x"}, "both the trait"),
+        (VALUES, {"time_unit": 5}, "time unit"),
+        (VALUES, {"time_unit": "y" * 41}, "40 characters"),
+        (VALUES, {"decimal": "comma"}, 'Use "." or ","'),
+        (VALUES, {"sheet": "data"}, "Only a workbook has sheets"),
+        (None, {}, "Give a table"),
         ({}, {}, "empty"),
         ("no-such-file.csv", {}, "No such file"),
         (CLEAN[0].parent, {}, "Check the path"),
@@ -203,6 +204,12 @@ def test_read_files_can_be_shared_by_threads_and_sent_to_workers():
     with ThreadPoolExecutor(4) as pool:
         loaded = list(pool.map(lambda _: by_name(ts.load(trees, table)), range(16)))
     assert loaded == [by_name(ts.load(*pickle.loads(pickle.dumps((trees, table)))))] * 16
+
+
+def test_the_unit_of_time_labels_the_data_and_changes_no_number():
+    data = ts.load(TREE, VALUES, time_unit="Myr")
+    assert repr(data) == "trait at 4 tips; tree height 2 Myr"
+    assert data.without("A").time_unit == "Myr"
 
 
 def test_the_examples_are_whole_and_credited():

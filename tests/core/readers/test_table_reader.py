@@ -1,13 +1,11 @@
 import contextlib
 import datetime
-import io
 import re
-import zipfile
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sample_files import CLEAN, workbook
+from sample_files import CLEAN, rewritten, workbook
 
 import traitscope as ts
 from traitscope.readers.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
@@ -103,7 +101,7 @@ def test_a_table_without_a_header_loses_no_row():
     assert (data.trait, data.values.tolist()) == ("column 2", VALUES)
 
 
-def test_the_first_sheet_is_read_unless_the_trait_is_on_another():
+def test_of_equal_sheets_the_first_is_read_unless_the_trait_is_on_another():
     lengths = [[name, 2 * value] for name, value in ROWS]
     raw = workbook(a=[["who", "mass"], *ROWS], b=[["who", "length"], *lengths])
     assert load(raw).trait == "mass"
@@ -181,6 +179,10 @@ def test_each_mark_for_no_value_drops_the_tip_by_name(mark):
         (lines("who,mass,", "{name},{x},", comma=True), "Row 2 (Aus bus) has 3 cells"),
         ("who a b\nAus_bus 1 2\nAus_cus   3\nDus_eus 4 5", "Row 3 (Aus_cus) has 2 cells"),
         ('who,mass\n"Aus bus,1\nAus cus,2\nDus eus,3\n', "line 2"),
+        (lines("who,mass,gene", "{name},{x}," + "A" * 140_000), "line 2 has more than 131,072"),
+        (lines("who,mass,note", '{name},{x},"' + "a, b\n" * 30_000 + '"'), "more than 131,072"),
+        ('who,mass\n"Aus bus,1\n' + "Xus yus,2\n" * 20_000, "quotation mark"),
+        ('{"Aus bus": 1.5, "Aus cus": 2}', "JSON"),
         (column('"1,234"', "850", "2", separator=","), "could mean 1234 or 1.234"),
         (column("1.234", "850", "2"), "could mean 1.234 or 1234"),
         (column("1", "Inf", "2"), 'Row 3 (Aus cus): mass is "Inf", which is infinite'),
@@ -195,18 +197,6 @@ def test_each_mark_for_no_value_drops_the_tip_by_name(mark):
 def test_a_faulty_table_is_refused_with_its_cause(table, cause):
     with pytest.raises(ts.InputError, match=re.escape(cause)):
         load(table)
-
-
-def rewritten(raw, member, change):
-    """A workbook with one of its parts changed."""
-    saved = io.BytesIO()
-    with (
-        zipfile.ZipFile(io.BytesIO(raw)) as old,
-        zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new,
-    ):
-        for name in old.namelist():
-            new.writestr(name, change(old.read(name)) if name == member else old.read(name))
-    return saved.getvalue()
 
 
 def test_a_small_workbook_that_unpacks_past_the_limit_is_refused():

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sample_files import case_files
+from sample_files import INPUTS, case_files
 
 import traitscope as ts
+from traitscope.errors import UnrootedTreeError
 from traitscope.readers.limits import MAX_BYTES, MAX_TIPS
 from traitscope.readers.loading import load_tree
 from traitscope.readers.trees.tree_file import read_trees
@@ -43,6 +44,36 @@ WRITINGS = {
         f"#NEXUS\n[ID: 1]\n[Param: tree]\nbegin trees;\n{TRANSLATE}\n"
         f"tree gen.0 [p = 0.5, P = 0.5] = [&W 0.5] [&R] [&clockrate=1.000000e+00] {NUMBERED};\nend;"
     ),
+    "MrBayes relaxed clock": (
+        f"#NEXUS\nbegin trees;\n{TRANSLATE}\ntree gen.100 [&B IgrBrlens] = [&R] "
+        "[&clockrate=2.500000e-01] ((2:2.5e-01[&B IgrBrlens 9e-02],3:2.5e-01[&B IgrBrlens 1e-01])"
+        ":5e-01[&B IgrBrlens 4e-02],1:7.5e-01[&B IgrBrlens 7e-02]);\nend;"
+    ),
+    "MrBayes consensus, which is in time already": (
+        f"#NEXUS\nbegin trees;\n{TRANSLATE}\ntree con_50_majrule = [&R] "
+        '((2[&prob(percent)="100",height_95%HPD={0,5e-08}]:1.0e+00[&length_mean=7e-02],3:1):2,1:3);'
+    ),
+    "RevBayes sample": (
+        "Iteration\tPosterior\tLikelihood\tPrior\ttree\n0\t-52.1\t-40.3\t-11.8\t"
+        "((A[&index=1]:1,B[&index=2]:1)[&index=4]:2,C[&index=3]:3)[&index=5]:0.000000;\n"
+    ),
+    "linked to the first of two lists": (
+        "#NEXUS\nbegin taxa; title 'Our taxa'; taxlabels C A B; end;\n"
+        "begin taxa; title Hosts; taxlabels X Y Z; end;\n"
+        f"begin trees; LINK TAXA=our_taxa; tree t={NUMBERED}; end;"
+    ),
+    **{
+        f"numbered by a matrix {kind}": (
+            "#NEXUS\nbegin taxa; taxlabels X Y Z; end;\nbegin data; dimensions ntax=3 nchar=4;\n"
+            f"format {form}; matrix\n{rows}\n; end;\nbegin trees; tree t={NUMBERED}; end;"
+        )
+        for kind, form, rows in [
+            ("of sequences", "datatype=dna", "[1] C ACGT\n'A' AC GA\nB A{CG}(AT)-"),
+            ("with wrapped rows", "datatype=dna", "C\nAC\nGT\nA\nAC\nGT\nB\nAC\nGA"),
+            ("in two parts", "interleave=yes", "C 01\nA 01\nB 11\n\nC 00\nA 10\nB 1?"),
+            ("of numbers", "datatype=continuous", "C 1.5 2 3 4 A 10 ? 3\n4 B 1 2 3 4"),
+        ]
+    },
     "MCMCtree": "#NEXUS\nBEGIN TREES;\nUTREE 1 = ((A: 1, B: 1) [&95%={0.5, 2}]: 2, C: 3);\nEND;",
     "numbers without a table": (
         f"#nexus\nbegin taxa; taxlabels C A[&!color=#ff0000] B; end;\n"
@@ -143,11 +174,37 @@ def test_a_damaged_tree_keeps_its_place_among_the_others():
         ("begin trees; translate 1 A, 1 B; tree t = (1:1,2:1,3:1);", "two names"),
         ("{\\rtf1 ((A:1,B:1):2,C:3);}", "plain text"),
         ("<?xml version='1.0'?><nexml/>", "XML"),
+        ("<phyloxml xmlns='x'>\n<phylogeny rooted='true'/></phyloxml>\n", "It is XML"),
+        ("<!DOCTYPE html><html><p>((A:1,B:1):2,C:3);</p></html>", "web page"),
+        ('\ufeff{"newick": "((A:1,B:1):2,C:3);"}', "It is JSON"),
+        ('[\n {\n  "name": "A"}]', "It is JSON"),
+        (f"[&clockrate=0] {PLAIN}", "clock rate"),
+        ("((A:{x,1:y},B:{x,1}):{x,2},C:{x,3});", "mapped branch"),
+        ("((A:{x,2:y,-1},B:{x,1}):{x,2},C:{x,3});", "mapped branch"),
+        ("((A:{x,1,B:1):2,C:3);", "mapped branch"),
+        ("((A:[&map={x,5,y}]1,B:1):2,C:3);", "mapped branch"),
     ],
 )
 def test_a_faulty_tree_is_refused_with_its_cause(text, cause):
     with pytest.raises(ts.InputError, match=re.escape(cause)):
         load_tree(read_trees(text.encode()))
+
+
+@pytest.mark.parametrize("text", ["((A:1,B:2):2,C:3,D:1);", "[&U] ((A:1,B:2):2,C:3);"])
+def test_a_tree_without_a_root_has_an_error_of_its_own(text):
+    with pytest.raises(UnrootedTreeError, match=r'Cannot use the tree "t\.nwk"'):
+        load_tree(read_trees(text.encode(), "t.nwk"))
+
+
+def test_each_tree_of_a_clock_sample_is_divided_by_its_own_rate():
+    trees = read_trees((INPUTS / "mrbayes-clockrate/run1.t").read_bytes())
+    assert [one.tree.height for one in trees] == pytest.approx([55, 55, 55])
+    assert "clock rate, 0.005," in trees[1].notes[0]
+
+
+def test_the_trees_of_a_revbayes_sample_are_named_by_iteration():
+    text = f"{WRITINGS['RevBayes sample']}10\t-50.2\t-39.1\t-11.1\t{PLAIN}\n"
+    assert read_trees(text.encode()).names == ("iteration 0", "iteration 10")
 
 
 def test_a_compressed_file_is_recognised():

@@ -1,0 +1,105 @@
+import pytest
+from browsing import choose, enter
+from playwright.sync_api import expect
+from sample_files import case_files
+
+from traitscope.readers.limits import MAX_BYTES
+
+TREE = "((A:1,B:1):1,(C:1,D:1):1);"
+TABLE = "species,mass\nA,1\nB,2\nC,4\nD,8\n"
+
+
+@pytest.fixture
+def page(visit):
+    return visit("?page=data")
+
+
+def give(page, which, file):
+    if isinstance(file, str):
+        file = {"name": f"{which}.txt", "mimeType": "text/plain", "buffer": file.encode()}
+    page.locator(f".{which} input[type=file]").set_input_files(file)
+
+
+def shows(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def test_the_chosen_sheet_is_shown_and_another_can_be_picked(page):
+    for which, file in zip(("tree", "table"), case_files("sheet-choice"), strict=True):
+        give(page, which, file)
+    expect(page.locator(".sheet")).to_contain_text("Automatic: Tree_names")
+    expect(page.locator(".species-column")).to_contain_text("Automatic: Species3")
+    expect(page.locator(".decimal-mark")).to_contain_text("Automatic: point")
+    choose(page, "sheet", "Checklist_names")
+    shows(page, "at 9 tips")
+    expect(page.locator(".species-column")).to_contain_text("Automatic: Species1")
+
+
+def test_a_table_that_is_refused_for_want_of_a_choice_offers_that_choice(page):
+    give(page, "tree", TREE)
+    give(page, "table", "one;other;mass\nA;B;1.500\nB;A;850\nC;D;4\nD;C;8\n")
+    shows(page, "name equally many tips")
+    choose(page, "species-column", "other")
+    shows(page, "could mean 1.5 or 1500")
+    choose(page, "decimal-mark", "comma")
+    shows(page, "mass from 4 to 1500")
+
+
+def test_the_unit_of_time_reaches_the_plots_as_text(page):
+    give(page, "tree", TREE)
+    give(page, "table", TABLE)
+    shows(page, "mass from 1 to 8")
+    enter(page, "Unit of time, such as Myr", "<b>Myr")
+    page.get_by_role("button", name="Explore these data").click()
+    page.wait_for_function(
+        """[...Bokeh.documents[0].all_models].some(
+             (model) => model.axis_label === "Time from the root (<b>Myr)")"""
+    )
+
+
+def test_a_shortened_list_of_names_can_be_opened(page):
+    give(page, "tree", TREE)
+    give(page, "table", TABLE + "".join(f"<i>other{at},1\n" for at in range(500)))
+    notes = page.locator(".notes")
+    expect(notes).to_contain_text("and 492 more")
+    page.get_by_role("button", name="Show all 500").click()
+    expect(notes).to_contain_text("<i>other498, <i>other499.")
+    page.get_by_role("button", name="Show fewer").click()
+    expect(notes).to_contain_text("and 492 more")
+
+
+def test_a_three_way_base_can_be_declared_the_root(page):
+    give(page, "table", TABLE)
+    give(page, "tree", "((A:1,B:2):2,C:3,D:1);")
+    shows(page, "three branches at its base")
+    page.get_by_text("The base of this tree is its true root").click()
+    shows(page, "mass from 1 to 8")
+
+
+def test_a_matrix_in_the_trees_file_needs_no_table(page):
+    give(page, "tree", case_files("mesquite-project")[0])
+    shows(page, "character 1 from 0.065 to 112.6")
+    shows(page, "from the matrix in the tree's file")
+
+
+def test_an_empty_file_is_not_ticked(page):
+    give(page, "table", TABLE)
+    shows(page, "Uploaded table.txt")
+    give(page, "table", "")
+    expect(page.get_by_role("alert").filter(has_text="It is empty")).to_be_visible()
+    expect(page.locator(".table")).to_contain_text("Drop a table here")
+    assert page.locator(".table svg[class*=colorError]").count() == 1
+
+
+def test_an_oversized_file_is_told_the_limit(page, tmp_path):
+    with (big := tmp_path / "big.csv").open("wb") as file:
+        file.truncate(MAX_BYTES + 1)
+    expect(page.locator(".table")).to_contain_text("Drop a table here")
+    page.evaluate(  # The widget logs its refusal, and any other error must still fail the test.
+        """() => { const log = console.error
+          console.error = (first, ...rest) => first === "Upload error:" || log(first, ...rest) }"""
+    )
+    give(page, "table", big)
+    expect(page.get_by_role("alert").filter(has_text="larger than 100 MB")).to_be_visible()
+    give(page, "table", TABLE)
+    shows(page, "The table is in")
