@@ -28,7 +28,7 @@ _MOST_SEARCHED = 200_000
 def _spaced(name: str) -> str:
     """A name with one space for any run of spaces and underscores."""
     if not name.isascii():
-        name = unicodedata.normalize("NFC", name).translate(_PLAIN)
+        name = unicodedata.normalize("NFKC", name).translate(_PLAIN)
     return " ".join(name.replace("_", " ").split())
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from traitscope.arrays import Ints
+from traitscope.data.names import folded
 from traitscope.errors import InputError
 from traitscope.notes import Note, listed
 from traitscope.numerals import is_text
@@ -82,13 +83,18 @@ def _first(patterns: list[re.Pattern[str]], headings: list[str]) -> str:
     return next((h for pattern in patterns for h in headings if pattern.fullmatch(h)), "")
 
 
+def spelling(trait: str) -> str:
+    """What the ways of typing one trait's name have in common."""
+    return folded(trait).rstrip(".")
+
+
 def spellings(cells: Cells, fold: bool = True) -> tuple[Ints, list[str]]:
     """Each cell's place among the distinct words, or −1 if it has none, and those words."""
     places, distinct = numbered(cells)
     words = [" ".join(cell.split()) for cell in distinct]
     first: dict[str, tuple[int, str]] = {}
     merged = [
-        first.setdefault(word.casefold() if fold else word, (len(first), word))[0]
+        first.setdefault(spelling(word) if fold else word, (len(first), word))[0]
         if is_text(word)
         else -1
         for word in words

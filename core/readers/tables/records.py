@@ -11,7 +11,7 @@ from traitscope.numerals import decimal_marks, is_text
 from traitscope.readers.tables.cell_kinds import holds_numbers, nearly_numbers, sample
 from traitscope.readers.tables.header import find_heading
 from traitscope.readers.tables.layout import Layout
-from traitscope.readers.tables.long_form import LongForm, long_form
+from traitscope.readers.tables.long_form import LongForm, long_form, spelling
 from traitscope.readers.tables.mixed_tables import Mixing
 from traitscope.readers.tables.sheets import UNCALCULATED, Cells
 from traitscope.readers.tables.unmatched import Unmatched, unmatched
@@ -96,16 +96,18 @@ class Records:
 
     def name_of(self, wanted: object) -> str | None:
         """The trait or the column that `wanted` means."""
-        if self.long and (name := find_heading(self.long.rows, wanted)):
-            return name
-        return find_heading(self.layout.columns, wanted) or self._by_number.get(str(wanted))
+        alias = self._aliases.get(spelling(str(wanted)))
+        if self.long and alias:
+            return alias
+        return find_heading(self.layout.columns, wanted) or alias
 
     @cached_property
-    def _by_number(self) -> dict[str, str]:
-        """NEXUS numbers its characters, and TRY its traits."""
-        if self.layout.sheet.is_matrix:
-            return {str(at): heading for heading, at in self.layout.columns.items()}
-        return self.long.by_id if self.long else {}
+    def _aliases(self) -> dict[str, str]:
+        """NEXUS numbers its characters and TRY its traits, and rows may spell a trait variously."""
+        if self.long:
+            return self.long.by_id | {spelling(name): name for name in self.long.rows}
+        numbered = self.layout.columns if self.layout.sheet.is_matrix else {}
+        return {str(at): heading for heading, at in numbered.items()}
 
     def column(self, wanted: object) -> Column:
         """A trait's cells. A value that is merged over the rows of one species counts once."""

@@ -23,12 +23,13 @@ _PIECE = 1_000_000  # Characters
 def separators(text: str) -> list[str]:
     """What may separate the cells, likeliest first: the marks on most lines, and then spaces."""
     check_limit(max(text.count("\n"), text.count("\r")) - 1, MAX_ROWS, "rows")
-    lines = list(islice(filter(str.strip, _lines(text)), 500))
+    lines = list(islice(filter(str.strip, _lines(text[:_PIECE])), 500))
     hits = {mark: sum(mark in line for line in lines) for mark in _MARKS}
     marks = sorted((mark for mark in _MARKS if hits[mark]), key=lambda mark: -hits[mark])
     common = [mark for mark in marks if 2 * hits[mark] >= len(lines)]
     # Splitting a large file takes time, so a way that cuts its start as another does is not tried.
-    ways = {repr([_split_at_spaces(line, way) for line in lines]): way for way in SPACES[::-1]}
+    starts = [line[:200] for line in lines]
+    ways = {repr([_split_at_spaces(start, way) for start in starts]): way for way in SPACES[::-1]}
     return [*common, *(way for way in SPACES if way in ways.values()), *marks[len(common) :]]
 
 

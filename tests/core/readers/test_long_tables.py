@@ -58,6 +58,11 @@ def test_the_trait_picks_its_rows(source):
     assert ts.load(TREE, source, "mass").values.tolist() == [50, 60, 70]
 
 
+@pytest.mark.parametrize("typed", ["height.", "ｈｅｉｇｈｔ", " HEIGHT"])
+def test_a_trait_that_is_typed_in_another_way_keeps_its_row(typed):
+    assert by_name(ts.load(TREE, LAYOUTS["melt"].replace("height", typed, 1), "height")) == HEIGHTS
+
+
 def test_a_trait_of_try_can_be_given_by_its_number():
     data = ts.load(TREE, TRY, 6)
     assert (data.trait, by_name(data)) == ("height", HEIGHTS)

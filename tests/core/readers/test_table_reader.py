@@ -54,6 +54,7 @@ LAYOUTS = {
     "write.csv with row numbers": lines('"","taxon","mass"', '"{n}","{name}",{x}'),
     "write.csv2": lines('"";"mass"', '"{name}";{x}', comma=True),
     "species last": lines("mass,family,who", "{x},Aidae,{name}"),
+    "full-width letters": lines("species,mass", "{name},{x}").replace("Aus", "Ａｕｓ"),
     "capitals": lines("species,mass", "{name},{x}").upper().replace("MASS", "mass"),
     "genus and epithet": lines("genus,epithet,mass", "{words[0]},{words[1]},{x}"),
     "title": lines("Table 1. Masses, in kg\nSource: ours\n\nwho,mass", "{name},{x}"),
