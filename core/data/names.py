@@ -7,29 +7,42 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import compress
+from itertools import compress, filterfalse, repeat
 
-from traitscope.arrays import Flags
+import numpy as np
+
+from traitscope.arrays import Flags, Ints
 
 _PLAIN = str.maketrans("‘’ʼ“”‐‑–", "'''\"\"---", "\u00ad\u200b\u200e\u200f\ufeff")
 # Quotation marks left round a name, or the apostrophe that keeps "=1+1" text in a spreadsheet.
 _WRAPPING = re.compile(r"""(['"])(?P<quoted>.+)\1|'(?P<guarded>'*[=+\-@].*)""")
+# Open Tree adds "_ott123", after a remark in brackets for a homonym. VertLife adds "_FAMILY_ORDER".
+_SUFFIX = re.compile(
+    r"(?:[_ ]\([^()]*+\))?[_ ]ott\d++$|(?<=[a-z.])[_ ](?:[A-Z]{4,}+[_ ][A-Z]{4,}+|[A-Z]{3,}AE)$"
+)
+_NOT_LETTERS = bytes(code for code in range(1, 256) if not bytes([code]).isalnum())
 _MOST_SUGGESTIONS = 200
+_MOST_SEARCHED = 200_000
 
 
 def _spaced(name: str) -> str:
     """A name with one space for any run of spaces and underscores."""
     if not name.isascii():
-        name = unicodedata.normalize("NFC", name).translate(_PLAIN)
+        name = unicodedata.normalize("NFKC", name).translate(_PLAIN)
     return " ".join(name.replace("_", " ").split())
 
 
 def folded(name: str) -> str:
     """A name without its spacing, wrapping and letter case."""
     name = _spaced(name)
-    if wrapped := _WRAPPING.fullmatch(name):
+    if name.startswith(("'", '"')) and (wrapped := _WRAPPING.fullmatch(name)):
         name = wrapped["quoted"] or wrapped["guarded"]
     return name.casefold()
+
+
+def without_suffix(name: str) -> str:
+    """A tip's name without what a database has added to it."""
+    return _SUFFIX.sub("", name)
 
 
 class TipIndex:
@@ -41,10 +54,17 @@ class TipIndex:
 
     @cached_property
     def _by_folded(self) -> dict[str, list[int]]:
-        tips = defaultdict(list)
+        whole, bare = defaultdict(list), defaultdict(list)
         for tip, name in enumerate(self.names):
-            tips[folded(name)].append(tip)
-        return tips
+            whole[folded(name)].append(tip)
+            if (stem := without_suffix(name)) != name:
+                bare[folded(stem)].append(tip)
+        return {**bare, **whole}
+
+    @cached_property
+    def genera(self) -> set[str]:
+        """The first words of the names that have several, folded."""
+        return {name.partition(" ")[0] for name in self._by_folded if " " in name}
 
     def candidates(self, name: str) -> list[int]:
         """The tips that a name could mean. Letter case counts only where it tells tips apart."""
@@ -60,13 +80,43 @@ class TipIndex:
         found = self.candidates(name)
         return found[0] if len(found) == 1 else -1
 
-    def named(self, flags: Flags) -> list[str]:
-        """The names of the flagged tips."""
-        return list(compress(self.names, flags))
+    def find_all(self, names: Sequence[str]) -> Ints:
+        """`find` for each of many names, with −2 for one that could mean several tips."""
+        tips = np.fromiter(map(self.exact.get, names, repeat(-1)), np.int64, len(names))
+        others = list(compress(names, (tips < 0).tolist()))
+        near = {}
+        for name in self._worth_folding(others):
+            if folded(name) in self._by_folded:
+                near[name] = tip if (tip := self.find(name)) >= 0 else -2
+        if near:
+            tips[tips < 0] = np.fromiter(map(near.get, others, repeat(-1)), np.int64, len(others))
+        return tips
 
-    def overlap(self, names: Iterable[str]) -> int:
-        """How many tips these names reach."""
-        return len({self.find(name) for name in set(names)} - {-1})
+    def _worth_folding(self, names: list[str]) -> set[str]:
+        """Folding millions of names one by one is slow, and their letters alone rule most out."""
+        alike = compress(names, map(self._letters.__contains__, _letters(names)))
+        return {*alike, *filterfalse(str.isascii, names)}
+
+    @cached_property
+    def _letters(self) -> set[str]:
+        return set(_letters(self._by_folded))
+
+
+def _letters(names: Iterable[str]) -> list[str]:
+    """Each name's ASCII letters and digits, in lower case."""
+    return (
+        "\0".join(names)
+        .encode("ascii", "ignore")
+        .translate(None, _NOT_LETTERS)
+        .lower()
+        .decode()
+        .split("\0")
+    )
+
+
+def named(names: Sequence[str], flags: Flags) -> list[str]:
+    """The flagged names."""
+    return list(compress(names, flags))
 
 
 def near_misses(names: Sequence[str], others: Sequence[str]) -> list[tuple[str, str]]:
@@ -77,7 +127,7 @@ def near_misses(names: Sequence[str], others: Sequence[str]) -> list[tuple[str, 
     """
     if len(names) > len(others):
         return [(name, other) for other, name in near_misses(others, names)]
-    if not names:
+    if not names or len(others) > _MOST_SEARCHED:
         return []
     originals = {folded(other)[:100]: other for other in others}
     orders = {step: sorted(key[::step] for key in originals) for step in (1, -1)}

@@ -9,6 +9,7 @@ MAX_TREES = 200_000
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 20_000_000
+MAX_MATRIX_TEXT = 20_000_000  # Characters, in the NEXUS matrices of a file.
 MAX_XML_TAGS = 12_000_000  # In a workbook: about three million cells.
 MAX_XML_TAGS_AT_ONCE = 1_000_000
 
@@ -22,7 +23,11 @@ def check_limit(count: int, limit: int, things: str) -> None:
 def check_size(n_bytes: int, verb: str = "is larger than") -> None:
     """Refuse a file that is too large."""
     if n_bytes > MAX_BYTES:
-        raise InputError(
-            f"It {verb} {MAX_BYTES // 10**6} MB, which is the limit. "
-            "Keep only the trees, sheets or columns that you need."
-        )
+        raise too_large(verb)
+
+
+def too_large(verb: str = "is larger than") -> InputError:
+    return InputError(
+        f"It {verb} {MAX_BYTES // 10**6} MB, which is the limit. "
+        "Keep only the trees, sheets or columns that you need."
+    )

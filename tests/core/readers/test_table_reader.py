@@ -1,13 +1,11 @@
 import contextlib
 import datetime
-import io
 import re
-import zipfile
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sample_files import CLEAN, workbook
+from sample_files import CLEAN, rewritten, workbook
 
 import traitscope as ts
 from traitscope.readers.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
@@ -56,6 +54,7 @@ LAYOUTS = {
     "write.csv with row numbers": lines('"","taxon","mass"', '"{n}","{name}",{x}'),
     "write.csv2": lines('"";"mass"', '"{name}";{x}', comma=True),
     "species last": lines("mass,family,who", "{x},Aidae,{name}"),
+    "full-width letters": lines("species,mass", "{name},{x}").replace("Aus", "Ａｕｓ"),
     "capitals": lines("species,mass", "{name},{x}").upper().replace("MASS", "mass"),
     "genus and epithet": lines("genus,epithet,mass", "{words[0]},{words[1]},{x}"),
     "title": lines("Table 1. Masses, in kg\nSource: ours\n\nwho,mass", "{name},{x}"),
@@ -103,7 +102,7 @@ def test_a_table_without_a_header_loses_no_row():
     assert (data.trait, data.values.tolist()) == ("column 2", VALUES)
 
 
-def test_the_first_sheet_is_read_unless_the_trait_is_on_another():
+def test_of_equal_sheets_the_first_is_read_unless_the_trait_is_on_another():
     lengths = [[name, 2 * value] for name, value in ROWS]
     raw = workbook(a=[["who", "mass"], *ROWS], b=[["who", "length"], *lengths])
     assert load(raw).trait == "mass"
@@ -138,17 +137,20 @@ def test_the_column_settles_what_its_marks_mean(table, values):
 
 @pytest.mark.parametrize("separator", [",", "\t"])
 @pytest.mark.parametrize(
-    ("cells", "others", "values"),
+    ("cells", "others", "decimal", "values"),
     [
-        (("150", "1.050", "10.050"), ('"1,5"', '"10,5"', "100"), [150, 1050, 10050]),
-        (("1.512", "3.105", "1.350"), ("1", '"1,2"', "3"), [1.512, 3.105, 1.35]),
+        (("150", "1.050", "10.050"), ('"1,5"', '"10,5"', "100"), ",", [150, 1050, 10050]),
+        (("1.512", "3.105", "1.350"), ("1", '"1,2"', "3"), ".", [1.512, 3.105, 1.35]),
     ],
 )
-def test_only_a_column_of_decimal_commas_makes_a_point_group_thousands(
-    separator, cells, others, values
+def test_where_other_columns_and_the_separator_disagree_the_user_names_the_decimal_mark(
+    separator, cells, others, decimal, values
 ):
     rows = zip(["who", *(name for name, _ in ROWS)], ["x", *cells], ["y", *others], strict=True)
-    assert load("\n".join(map(separator.join, rows)), "x").values.tolist() == values
+    table = "\n".join(map(separator.join, rows))
+    with pytest.raises(ts.InputError, match="option decimal"):
+        load(table, "x")
+    assert load(table, "x", decimal=decimal).values.tolist() == values
 
 
 @pytest.mark.parametrize("mark", ["NA", "n/a", "#N/A", "NaN", "-", ".", "?", "", "-999.00"])
@@ -178,6 +180,10 @@ def test_each_mark_for_no_value_drops_the_tip_by_name(mark):
         (lines("who,mass,", "{name},{x},", comma=True), "Row 2 (Aus bus) has 3 cells"),
         ("who a b\nAus_bus 1 2\nAus_cus   3\nDus_eus 4 5", "Row 3 (Aus_cus) has 2 cells"),
         ('who,mass\n"Aus bus,1\nAus cus,2\nDus eus,3\n', "line 2"),
+        (lines("who,mass,gene", "{name},{x}," + "A" * 140_000), "line 2 has more than 131,072"),
+        (lines("who,mass,note", '{name},{x},"' + "a, b\n" * 30_000 + '"'), "more than 131,072"),
+        ('who,mass\n"Aus bus,1\n' + "Xus yus,2\n" * 20_000, "quotation mark"),
+        ('{"Aus bus": 1.5, "Aus cus": 2}', "JSON"),
         (column('"1,234"', "850", "2", separator=","), "could mean 1234 or 1.234"),
         (column("1.234", "850", "2"), "could mean 1.234 or 1234"),
         (column("1", "Inf", "2"), 'Row 3 (Aus cus): mass is "Inf", which is infinite'),
@@ -192,18 +198,6 @@ def test_each_mark_for_no_value_drops_the_tip_by_name(mark):
 def test_a_faulty_table_is_refused_with_its_cause(table, cause):
     with pytest.raises(ts.InputError, match=re.escape(cause)):
         load(table)
-
-
-def rewritten(raw, member, change):
-    """A workbook with one of its parts changed."""
-    saved = io.BytesIO()
-    with (
-        zipfile.ZipFile(io.BytesIO(raw)) as old,
-        zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new,
-    ):
-        for name in old.namelist():
-            new.writestr(name, change(old.read(name)) if name == member else old.read(name))
-    return saved.getvalue()
 
 
 def test_a_small_workbook_that_unpacks_past_the_limit_is_refused():
@@ -234,7 +228,7 @@ def test_the_size_that_a_sheet_claims_is_not_believed():
 
 def test_a_table_past_the_limits_is_refused():
     with pytest.raises(ts.InputError, match="2,000,000 rows"):
-        read_table(b"a,1\n" * (MAX_ROWS + 1))
+        read_table(b"a,1\n" * (MAX_ROWS + 2))
     with pytest.raises(ts.InputError, match="20,000 columns"):
         read_table(b"a," * MAX_COLUMNS)
 
