@@ -1,10 +1,7 @@
 """Pieces of notes and messages."""
 
 import math
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-
-from traitscope.errors import InputError
+from collections.abc import Iterable
 
 
 def count(n: int, one: str, many: str = "") -> str:
@@ -37,16 +34,6 @@ def some(names: Iterable[str], most: int = 5) -> str:
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(quote(name) for name in names[:most]) + more
-
-
-@contextmanager
-def reading(what: str, name: str) -> Iterator[None]:
-    """Say which input an error is about."""
-    try:
-        yield
-    except InputError as error:
-        where = f"{what} {quote(name)}" if name else what
-        raise InputError(f"Cannot use the {where}. {error}") from None
 
 
 def shorten(note: str, longest: int = 400) -> str:

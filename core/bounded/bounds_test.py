@@ -18,6 +18,7 @@ from traitscope.calibration.nulls import null_from
 from traitscope.calibration.result import BootstrapTest, Wording
 from traitscope.data.dataset import Dataset
 from traitscope.data.scales import Scale, slope, untransformed, whole_of
+from traitscope.engine.constant_rate import TOLERANCE
 from traitscope.engine.tip_errors import ErrorRule, TipErrors, tip_errors
 from traitscope.errors import InputError
 from traitscope.gaussian.fit import fit_gaussian
@@ -25,7 +26,7 @@ from traitscope.parallel import Progress
 
 Null = Literal["bm", "ou"]
 
-_ROUGH = 0.02
+_ROUGH = 0.06
 """A replicate's search ends with a step that promises this little, and so is off by far less."""
 
 _PLAIN_NOISE = 16.0
@@ -150,14 +151,16 @@ class _BoundsGain:
         lower = below._replace(value=exact.min(initial=low + below.value * (high - low)))
         upper = above._replace(value=exact.max(initial=high + above.value * (high - low)))
         best = find_optima(Likelihood(data, errors), (lower, upper), self.effort)[0]
-        return best.optimum.log_likelihood - self.unbounded(data, errors, evolved)
+        return best.optimum.log_likelihood - self.unbounded(data, errors, evolved, 0.01)
 
-    def unbounded(self, data: Dataset, errors: TipErrors, evolved: Dataset) -> float:
+    def unbounded(
+        self, data: Dataset, errors: TipErrors, evolved: Dataset, tolerance: float = TOLERANCE
+    ) -> float:
         """The null's log-likelihood, on the better of its two scales."""
-        here, other = fit_gaussian(data, self.null, errors).log_likelihood, self.evolves
+        here, other = fit_gaussian(data, self.null, errors, tolerance).log_likelihood, self.evolves
         if other.scale is None:
             return here
-        there = fit_gaussian(evolved, self.null, other.errors).log_likelihood
+        there = fit_gaussian(evolved, self.null, other.errors, tolerance).log_likelihood
         return max(here, there + log_jacobian(data, other.errors, other.scale, other.whole))
 
     def _as_measured(self, evolved: Dataset) -> tuple[Dataset, TipErrors]:

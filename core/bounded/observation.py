@@ -10,7 +10,9 @@ from traitscope.bounded.sources import COSINES_FROM, add_points, image, image_ma
 from traitscope.bounded.windows import Interval
 from traitscope.jit import kernel
 
-_ABSCISSAE, _WEIGHTS = np.polynomial.legendre.leggauss(24)
+_EXACT_RULE = np.array(np.polynomial.legendre.leggauss(24))
+QUICK_RULE = np.array(np.polynomial.legendre.leggauss(16))
+"""Enough for a slope, if not for the likelihood itself."""
 
 
 @kernel
@@ -27,19 +29,21 @@ def add_observation(
         # The density is so smooth in z that a few points can stand for the observation.
         reach = math.sqrt(max(bounds[0] - value, value - bounds[1], 0.0) ** 2 + 32 * error)
         window = max(bounds[0], value - reach), min(bounds[1], value + reach)
-        z, log_weight = observed_points(value, error, window)
+        z, log_weight = observed_points(value, error, window, _EXACT_RULE)
         add_points(z, log_weight, variance, bounds, x, out, np.empty(len(x)))
 
 
 @kernel
-def observed_points(value: float, error: float, window: Interval) -> tuple[Floats, Floats]:
+def observed_points(
+    value: float, error: float, window: Interval, rule: Floats
+) -> tuple[Floats, Floats]:
     """Gauss–Legendre points z for a tip's true value, and the log of weight × φ(value − z)."""
-    z, log_weight = np.empty(len(_WEIGHTS)), np.empty(len(_WEIGHTS))
+    z, log_weight = np.empty(rule.shape[1]), np.empty(rule.shape[1])
     half = 0.5 * (window[1] - window[0])
     scale = half / math.sqrt(2 * math.pi * error)
     for j in range(len(z)):
-        z[j] = window[0] + half * (1 + _ABSCISSAE[j])
-        log_weight[j] = log(scale * _WEIGHTS[j]) - 0.5 * (value - z[j]) ** 2 / error
+        z[j] = window[0] + half * (1 + rule[0, j])
+        log_weight[j] = log(scale * rule[1, j]) - 0.5 * (value - z[j]) ** 2 / error
     return z, log_weight
 
 

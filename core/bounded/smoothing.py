@@ -14,7 +14,7 @@ from traitscope.arrays import Floats
 from traitscope.bounded.crossing import cross_branch
 from traitscope.bounded.elementary import exp
 from traitscope.bounded.interpolation import resample
-from traitscope.bounded.observation import add_observation, observed_points
+from traitscope.bounded.observation import QUICK_RULE, add_observation, observed_points
 from traitscope.bounded.pruning import Messages, peak, send
 from traitscope.bounded.windows import Interval, Layout, cell_centres, place_windows
 from traitscope.engine import pruning as normal
@@ -139,7 +139,7 @@ def _smooth_observation(
     node: int, layout: Layout, found: Smoothed, rest: Floats, above: Interval
 ) -> None:
     window = found.windows[node, 0], found.windows[node, 1]
-    z, log_mass = observed_points(layout.value[node], layout.error[node], window)
+    z, log_mass = observed_points(layout.value[node], layout.error[node], window, QUICK_RULE)
     mass, slope = np.empty(len(z)), np.empty(len(z))
     cross_branch(rest, above, layout.variance[node], layout.bounds, z, log_mass, slope)
     _normalise(log_mass, mass)

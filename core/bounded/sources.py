@@ -107,7 +107,7 @@ def _add_by_polynomials(
     m, n, rate = len(source), len(x), 0.5 / variance
     middle, half = 0.5 * (source[0] + source[-1]), 0.5 * (source[-1] - source[0])
     step, top = 2 * half / (m - 1), -math.inf
-    work = np.empty((8, max(m, n)))
+    work = np.empty((8, max(m + 3, n)))
     weight, u, q, direct, total = work[0], work[1], work[2], work[3], work[4]
     mass, first, second = work[5], work[6], work[7]
     for j in range(m):
@@ -116,6 +116,7 @@ def _add_by_polynomials(
         top = weight[j] if weight[j] > top else top
     for j in range(m):
         weight[j] = exp(weight[j] - top)
+    weight[m] = weight[m + 1] = weight[m + 2] = 0.0
     for number in (0, -1, 1, -2, 2):
         if not images & (1 << (number + 2)):
             continue
@@ -124,12 +125,18 @@ def _add_by_polynomials(
         for i in range(n):
             u[i] = offset + sign * (x[i] - x[0])
             q[i], mass[i], first[i], second[i] = exp(2 * rate * step * u[i]), 0.0, 0.0, 0.0
-        for j in range(m - 1, -1, -1):
-            c, y = weight[j], source[j] - middle
+        for j in range((m - 1) // 4 * 4, -1, -4):  # Horner's rule, four powers at a time
+            y = step * j - half
+            c = weight[j], weight[j + 1], weight[j + 2], weight[j + 3]
+            cy = c[0] * y, c[1] * (y + step), c[2] * (y + 2 * step), c[3] * (y + 3 * step)
+            cyy = cy[0] * y, cy[1] * (y + step), cy[2] * (y + 2 * step), cy[3] * (y + 3 * step)
             for i in range(n):
-                mass[i] = fused(mass[i], q[i], c)
-                first[i] = fused(first[i], q[i], c * y)
-                second[i] = fused(second[i], q[i], c * y * y)
+                power = q[i]
+                mass[i], first[i], second[i] = (
+                    _horner(mass[i], power, c),
+                    _horner(first[i], power, cy),
+                    _horner(second[i], power, cyy),
+                )
         for i in range(n):
             q[i] = log(mass[i]) - rate * u[i] * (u[i] + 2 * half)
             first[i] = rate * (u[i] * u[i] + (second[i] - 2 * u[i] * first[i]) / mass[i])
@@ -144,6 +151,11 @@ def _add_by_polynomials(
     for i in range(n):
         out[i] += top + direct[i] + log(scale * total[i])
         slope[i] = slope[i] / total[i] - 0.5
+
+
+@kernel
+def _horner(total: float, q: float, c: tuple[float, float, float, float]) -> float:
+    return fused(fused(fused(fused(total, q, c[3]), q, c[2]), q, c[1]), q, c[0])
 
 
 @kernel

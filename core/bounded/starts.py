@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from traitscope.bounded.coordinates import coordinate
+from traitscope.bounded.coordinates import SIDES
 from traitscope.bounded.likelihood import Likelihood, Parameters
-from traitscope.bounded.search import Effort, Optimum, maximise
+from traitscope.bounded.search import SETTLED, Effort, Optimum, maximise
 from traitscope.bounded.settings import Bound
 from traitscope.engine import constant_rate
 from traitscope.gaussian.fit import require_finite
 
 # The range in which a search for the common standard error begins, in the trait's own SDs.
 _SE_STARTS = 0.05, 0.5
+_MARGIN = 0.5  # of the sd of a true value
 _CLEAR_LEAD = 6.0  # in log-likelihood
 # Tips spread evenly between bounds well inside the data, with errors making up the rest.
 _FAST_AND_NARROW = {"sigma2": 100.0, "lower": -1.4, "upper": 1.4, "se": _SE_STARTS[1]}
@@ -55,7 +56,9 @@ def find_optima(
         se = float(np.clip(start.se, *_SE_STARTS))
         start = start._replace(sigma2=max(start.sigma2, 0.1), se=se)
     starts = [(_drawn_in(likelihood, start, free), free)]
-    if noiseless:  # The likelier one goes first, so that the other can be given up early.
+    # Data simulated with plenty of noise, which get the rough searches, never do best without.
+    if noiseless and (effort.tolerance <= SETTLED or lead < 2 * _CLEAR_LEAD):
+        # The likelier one goes first, so that the other can be given up early.
         starts.insert(lead > _CLEAR_LEAD, (noiseless, quiet))
     for pair in starts:
         search(*pair)
@@ -65,11 +68,19 @@ def find_optima(
 
 
 def _drawn_in(likelihood: Likelihood, start: Parameters, free: list[str]) -> Parameters:
-    """Errors carry the outermost tips past the bounds, which are usually about one error in."""
-    for name in {"lower", "upper"}.intersection(free):
-        line = coordinate(likelihood, name, start)
-        start = start._replace(**{name: line.value(max(line.low, -0.5))})
-    return start
+    """Errors carry the outermost tips past the bounds, which lie near their likely true values."""
+    sides = [side for side in SIDES if side in free]
+    if not sides or likelihood.exact.all():
+        return start
+    sample, tips = likelihood.sample, likelihood.data.tree.tips
+    z, precision = (
+        a[tips] for a in constant_rate.left_out_residuals(sample, start.sigma2, start.se**2)
+    )
+    error = sample.error[tips] + start.se**2 * sample.noisy[tips]
+    true = sample.value[tips] - error * z * np.sqrt(precision)
+    margin = _MARGIN * np.sqrt(np.maximum(error * (1 - error * precision), 0.0))
+    ends = {"lower": float((true - margin).min()), "upper": float((true + margin).max())}
+    return start._replace(**{side: ends[side] for side in sides})
 
 
 def _without_noise(

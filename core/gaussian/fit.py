@@ -57,11 +57,13 @@ def fit_eb(data: Dataset, se: ErrorRule = "auto") -> GaussianFit:
     return fit_gaussian(data, "eb", tip_errors(data, se))
 
 
-def fit_gaussian(data: Dataset, model: Baseline, errors: TipErrors) -> GaussianFit:
+def fit_gaussian(
+    data: Dataset, model: Baseline, errors: TipErrors, tolerance: float = TOLERANCE
+) -> GaussianFit:
     """Fit a model by name, under any errors at the tips."""
     sample, units = standardise(data, errors.known, errors.noisy)
     limit = _GROWTH_LIMITS[model]
-    estimate = maximise(sample, limit, TOLERANCE)
+    estimate = maximise(sample, limit, tolerance)
     require_finite(estimate.log_likelihood)
     notes, n_densities = [], data.tree.n_tips - errors.fixes_root
     if limit and math.isclose(estimate.growth, limit):

@@ -19,6 +19,9 @@ _HOPELESS = 3.0
 _NO_GAIN = 1e-6
 """Evidence within the optimiser's error of a single rate's counts as the same."""
 
+_FAINTEST = 1.0
+"""Less drift than this, over the number of nodes, cannot gain enough to matter to a test."""
+
 _NEGLIGIBLE = 1e-4
 """A rung with less than this share of the largest weight is left out of an average."""
 
@@ -37,7 +40,8 @@ def choose_drift(problem: RateProblem, *, thorough: bool = True) -> Choice:
     test, which treats its replicates alike.
     """
     evidence, scanned = problem.rung_evidence, []
-    for rung in RUNGS[::4]:
+    faintest = 0.0 if thorough else _FAINTEST / len(problem.sample.parent)
+    for rung in (rung for rung in RUNGS[::4] if drift_at(rung) >= faintest):
         scanned.append(rung)
         best = max(scanned, key=evidence)
         if evidence(rung) < evidence(best) - _HOPELESS:
