@@ -128,7 +128,7 @@ def invariance(study: Study) -> None:
 def examples(study: Study) -> None:
     header("Example", "H/τ", "AIC less BM's", "p against BM", "p against OU")
     for name in EXAMPLES:
-        comparison = ts.compare_models(ts.example(name), replicates=study.runs(1000) - 1)
+        comparison = ts.compare_models(ts.example(name), models=(), replicates=study.runs(1000) - 1)
         aic, p = comparison.table["aic"], (f"{t.p_value:.2g}" for t in comparison.tests.values())
         row(name, f"{comparison.bounded.h_over_tau:.2f}", f"{aic['bounded'] - aic['bm']:.1f}", *p)
 

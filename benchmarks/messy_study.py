@@ -50,7 +50,7 @@ def flawed(flaw: str, size: float, tips: int, seed: int) -> ts.Dataset:
     return replace(data, values=values if flaw == "mistyped" else np.exp(values))
 
 
-def flaw_run(flaw: str, size: float, tips: int, seed: int, replicates: int = 199) -> list[bool]:
+def flaw_run(flaw: str, size: float, tips: int, seed: int, replicates: int = 99) -> list[bool]:
     data = flawed(flaw, size, tips, seed)
     return [rates_vary(data, seed, replicates), finds_bounds(data, seed, replicates)]
 
@@ -63,7 +63,7 @@ def flaws(study: Study) -> None:
         row(*cell, 100, *study.shares(flaw_run, (*cell, 100), RUNS))
 
 
-def typed_run(tips: int, margin: float, seed: int, replicates: int = 199) -> bool:
+def typed_run(tips: int, margin: float, seed: int, replicates: int = 99) -> bool:
     data = brownian(tips, seed)
     low, high, room = data.values.min(), data.values.max(), margin * np.ptp(data.values)
     return finds_bounds(data, seed, replicates, lower=low - room, upper=high + room)

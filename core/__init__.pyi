@@ -12,7 +12,9 @@ from .gaussian.fit import fit_ou as fit_ou
 from .gaussian.result import GaussianFit as GaussianFit
 from .inference.comparison import compare_models as compare_models
 from .inference.many import analyse_many as analyse_many
+from .inference.profiles import grid_convergence as grid_convergence
 from .inference.profiles import profile_bounded as profile_bounded
+from .inference.verdicts import analyse as analyse
 from .multirate.cross_validation import cross_validate as cross_validate
 from .multirate.fit import fit_multirate as fit_multirate
 from .multirate.intervals import rate_intervals as rate_intervals

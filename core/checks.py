@@ -4,6 +4,10 @@ import math
 from numbers import Integral, Real
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from traitscope.arrays import Floats
 from traitscope.errors import InputError
 
 
@@ -37,3 +41,21 @@ def positive(name: str, value: Any) -> float:
 def check_seed(seed: Any) -> int:
     """Return `seed` if NumPy's generators take it."""
     return whole_number("seed", seed, 0)
+
+
+def check_numbers(values: ArrayLike, name: str) -> Floats:
+    """Return one finite number, or a list of them, as an array."""
+    try:
+        array = np.atleast_1d(np.asarray(values, dtype=np.float64))
+    except (TypeError, ValueError):
+        array = np.array([math.nan])
+    if array.ndim > 1 or not np.isfinite(array).all():
+        raise InputError(f"{name} must be a finite number, or a list of them.")
+    return array
+
+
+def check_times(values: ArrayLike) -> Floats:
+    times = check_numbers(values, "times")
+    if (times < 0).any():
+        raise InputError(f"A time is {times.min():g}. Times run forward from 0 at the root.")
+    return times

@@ -1,10 +1,8 @@
 """The one way that bootstraps, batches and studies run many jobs and report their progress."""
 
-import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import nullcontext
-from os import cpu_count
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -13,7 +11,11 @@ Outcome = TypeVar("Outcome")
 Progress = Callable[[int, int], None]
 """Called with (jobs done, jobs in all). An exception raised from it cancels the work."""
 
-_STAGE = 1000  # Units of progress in one stage of `part_of`.
+_STEPS = 1_000_000  # Units of progress in `part_of`.
+
+
+class Cancelled(BaseException):
+    """Raised from a `Progress` to stop the work. It is no failure, so it is not an Exception."""
 
 
 class InlineExecutor(Executor):
@@ -26,6 +28,13 @@ class InlineExecutor(Executor):
 
 
 INLINE = InlineExecutor()
+
+
+def cores() -> int:
+    """How many cores this process may use, which on a cluster is fewer than the machine has."""
+    from numba import config
+
+    return int(config.NUMBA_DEFAULT_NUM_THREADS)
 
 
 def run_jobs(
@@ -44,7 +53,7 @@ def run_jobs(
     items = list(items)
     report = progress or (lambda done, total: None)
     report(0, len(items))
-    with nullcontext(executor) if executor else ThreadPoolExecutor(cpu_count()) as pool:
+    with nullcontext(executor) if executor else ThreadPoolExecutor(cores()) as pool:
         futures: list[Future] = []
         done = 0
         try:
@@ -63,18 +72,18 @@ def run_jobs(
     return [future.result() for future in futures]
 
 
-def part_of(progress: Progress | None, stage: int, stages: int) -> Progress:
-    """Reports one stage's progress, in any unit, as progress through so many equal stages."""
+def part_of(progress: Progress | None, stage: int, stages: int | Sequence[float]) -> Progress:
+    """Reports one stage's progress, in any unit, as progress through all of them.
+
+    `stages` is how many equal ones there are, or each one's share of the time.
+    """
+    if isinstance(stages, int):
+        before, own, whole = float(stage), 1.0, float(stages)
+    else:
+        before, own, whole = sum(stages[:stage]), stages[stage], sum(stages)
 
     def report(done: int, total: int) -> None:
         if progress:
-            progress(stage * _STAGE + done * _STAGE // max(total, 1), stages * _STAGE)
+            progress(round(_STEPS * (before + own * done / max(total, 1)) / whole), _STEPS)
 
     return report
-
-
-def work_options(function: Callable, executor: Executor | None, progress: Progress) -> dict:
-    """Those of the keywords `executor` and `progress` that `function` takes."""
-    taken = inspect.signature(function).parameters
-    offered = {"executor": executor, "progress": progress}
-    return {name: value for name, value in offered.items() if name in taken}

@@ -5,13 +5,14 @@ import html
 import math
 from importlib.metadata import entry_points
 from itertools import zip_longest
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from traitscope.data.dataset import Dataset
 from traitscope.engine.tip_errors import TipErrors
 from traitscope.notes import Note, as_notes
+from traitscope.wording import printable
 
-Row = tuple[str, ...]
+Fact = tuple[str, ...]
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -34,8 +35,12 @@ class Result:
 
     TABLES: ClassVar[tuple[str, ...]] = ()
     """The attributes that are DataFrames."""
+    JSON_TABLES: ClassVar[tuple[str, ...]] = ()
+    """Those of them that a command's JSON holds."""
     DERIVED: ClassVar[tuple[str, ...]] = ()
     """The properties that count among the `scalars`."""
+    REFERENCES: ClassVar[tuple[str, ...]] = ()
+    """The works that its `methods` cite."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", as_notes((*self.errors.notes, *self.notes)))
@@ -52,12 +57,20 @@ class Result:
         """What this is, or what was found, in a line."""
         raise NotImplementedError
 
-    def facts(self) -> list[Row]:
+    def facts(self) -> list[Fact]:
         """The estimates in words, as the rows of a table. Each starts with its label."""
         return []
 
     def remarks(self) -> list[str]:
         """Sentences that follow the facts."""
+        return []
+
+    def estimates(self) -> dict[str, Any]:
+        """Its columns in a table of many fits."""
+        return {}
+
+    def methods(self) -> list[str]:
+        """Its sentences in a methods paragraph."""
         return []
 
     def assumption(self) -> str:
@@ -97,6 +110,9 @@ class Result:
         notes = [f"Note: {note}" for note in (*self.data.notes, *self.notes)]
         return "\n".join([self.summary(), *notes])
 
+    def __str__(self) -> str:
+        return printable(repr(self))
+
     def _repr_html_(self) -> str:
         text = html.escape(repr(self))
         # The classes keep Jupyter from reading a name with two dollar signs as mathematics.
@@ -104,7 +120,21 @@ class Result:
         return f'<pre class="{classes}" style="white-space: pre-wrap">{text}</pre>'
 
 
-def noise_fact(fitted_se: float | None) -> list[Row]:
+class Score(NamedTuple):
+    """A row of the table of models. `fit` is the result that it comes from."""
+
+    fit: Result
+    log_likelihood: float
+    k: int
+    sigma2: float
+    root: float
+
+    @classmethod
+    def of(cls, fit: Any) -> "Score":
+        return cls(fit, fit.log_likelihood, fit.k, fit.sigma2, fit.root)
+
+
+def noise_fact(fitted_se: float | None) -> list[Fact]:
     """The row for a fitted standard error, if there is one."""
     return [] if fitted_se is None else [("tip error (SE)", f"{fitted_se:.4g}, fitted")]
 

@@ -1,7 +1,15 @@
 """Pieces of notes and messages."""
 
+import codecs
 import math
+import sys
 from collections.abc import Iterable
+
+SPELT_OUT = "traitscope.spelt_out"
+"""The name of an error handler for encodings, which writes λ as "lambda"."""
+
+_SIGNS = {"≤": "<=", "≥": ">=", "∞": "inf", "−": "-", "–": "-", "²": "^2", "×": "x", "…": "..."}
+_SIGNS |= {"λ": "lambda", "σ": "sigma", "τ": "tau", "α": "alpha", "±": "+/-"}
 
 
 def count(n: int, one: str, many: str = "") -> str:
@@ -36,9 +44,21 @@ def some(names: Iterable[str], most: int = 5) -> str:
     return ", ".join(quote(name) for name in names[:most]) + more
 
 
-def shorten(note: str, longest: int = 400) -> str:
-    """A note for a screen: a long list of names is cut after a whole name."""
-    if len(note) <= longest:
-        return note
-    whole_names, comma, _ = note[:longest].rpartition(", ")
-    return f"{whole_names}, …" if comma else f"{note[:longest]}…"
+def clipped(text: str, letters: int) -> str:
+    """At most so many letters, with an ellipsis for the rest."""
+    return text if len(text) <= letters else f"{text[: letters - 1]}…"
+
+
+def printable(text: str) -> str:
+    """The text as standard output can take it, which under a redirect on Windows is without λ."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return text.encode(encoding, SPELT_OUT).decode(encoding)
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    letter = error.object[error.start]
+    return _SIGNS.get(letter) or ascii(letter)[1:-1], error.start + 1
+
+
+codecs.register_error(SPELT_OUT, _spell_out)

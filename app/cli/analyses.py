@@ -2,107 +2,63 @@
 
 import sys
 from argparse import Namespace
+from typing import Any
 
 import traitscope as ts
-from traitscope.app.cli.inputs import RULES, files, load_data, settings
-from traitscope.app.cli.options import DEFAULTS
+from traitscope.app.cli.inputs import RULES, files, load_data, reading_options, settings
+from traitscope.app.cli.options import option_of
 from traitscope.app.cli.output import check_destination, print_notes, save, say, show
-from traitscope.app.cli.work import progress_bar, working
+from traitscope.app.cli.work import working
+from traitscope.declarations import Analysis
+from traitscope.models import MODELS, lineage, settings_of
 
-_RATES, _BOUNDS = ("lam", "ties"), ("lower", "upper", "grid")
 
-
-def _start(arguments: Namespace) -> "ts.Dataset":
+def run(analysis: Analysis, arguments: Namespace) -> None:
+    """Run an analysis, after those whose results it takes. A fit that it refines is shown too."""
     check_destination(arguments)
-    return load_data(arguments)
+    results: list[Any] = [load_data(arguments)]
+    with working(arguments) as work:
+        for step in lineage(analysis):
+            results.append(step.run(results[-1], settings(arguments), **work))
+    refines = any(model.fit.name == analysis.of for model in MODELS.values())
+    show(arguments, results[-1], **({"fit": results[-2]} if refines else {}))
 
 
 def fit(arguments: Namespace) -> None:
-    used = {"multirate": _RATES, "bounded": _BOUNDS}.get(arguments.model, ())
-    fit_model = getattr(ts, f"fit_{arguments.model}")
-    show(arguments, fit_model(_start(arguments), **settings(arguments, *used)))
-    for name, default in DEFAULTS.items():
-        if name not in used and getattr(arguments, name) != default:
-            option = "lambda" if name == "lam" else name
-            print(f"traitscope: --model {arguments.model} has no --{option}.", file=sys.stderr)
-
-
-def path(arguments: Namespace) -> None:
-    data = _start(arguments)
-    with progress_bar(arguments) as progress:
-        result = ts.lambda_path(data, **settings(arguments, "ties"), progress=progress)
-    show(arguments, result, "table")
-
-
-def intervals(arguments: Namespace) -> None:
-    data = _start(arguments)
-    result = ts.rate_intervals(data, **settings(arguments, *_RATES))
-    show(arguments, result, "branches", "nodes")
-
-
-def clade(arguments: Namespace) -> None:
-    data = _start(arguments)
-    show(arguments, ts.rate_intervals(data, **settings(arguments, *_RATES)).clade(arguments.tips))
-
-
-def cross_validate(arguments: Namespace) -> None:
-    data = _start(arguments)
-    with working(arguments) as work:
-        result = ts.cross_validate(data, **settings(arguments, "ties"), **work)
-    show(arguments, result, "table")
-
-
-def test_rates(arguments: Namespace) -> None:
-    data = _start(arguments)
-    with working(arguments) as work:
-        result = ts.rate_variation_test(data, **settings(arguments, "replicates", "ties"), **work)
-    show(arguments, result)
-
-
-def test_bounds(arguments: Namespace) -> None:
-    data, chosen = _start(arguments), settings(arguments, "replicates", "null", "lower", "upper")
-    with working(arguments) as work:
-        result = ts.bounds_test(data, **chosen, **work)
-    show(arguments, result)
-
-
-def compare(arguments: Namespace) -> None:
-    data, chosen = _start(arguments), settings(arguments, "replicates", "lower", "upper")
-    with working(arguments) as work:
-        result = ts.compare_models(data, **chosen, **work)
-    show(arguments, result)
-
-
-def profile(arguments: Namespace) -> None:
-    fitted = ts.fit_bounded(_start(arguments), **settings(arguments, *_BOUNDS))
-    with progress_bar(arguments) as progress:
-        result = ts.profile_bounded(fitted, progress=progress)
-    show(arguments, result, fit=fitted)
+    own = MODELS[arguments.model].fit
+    run(own, arguments)
+    for name, setting in settings_of(*(model.fit for model in MODELS.values())).items():
+        if name in arguments and name not in settings_of(own):
+            print(
+                f"traitscope: --model {arguments.model} has no {option_of(setting)}.",
+                file=sys.stderr,
+            )
 
 
 def many(arguments: Namespace) -> None:
     check_destination(arguments)
     trees, traits = files(arguments)
-    names = ("log", "logit", "rooted", "burnin", "max_trees", "replicates", *_RATES, *_BOUNDS)
     given = arguments.se or ["auto"]
-    se = RULES.get(given[0], given[0]) if len(given) == 1 else given
-    chosen = settings(arguments, *names)
-    chosen["se"] = se
+    chosen = settings(arguments) | reading_options(arguments)
+    chosen |= {name: getattr(arguments, name) for name in ("burnin", "max_trees", "inside")}
+    chosen["se"] = RULES.get(given[0], given[0]) if len(given) == 1 else given
     if arguments.model:
         chosen["models"] = arguments.model
     with working(arguments) as work:
         result = ts.analyse_many(trees, traits, arguments.trait, **chosen, **work)
-    show(arguments, result, "verdicts", "fits", "tip_summary", "failures", "changes")
+    show(arguments, result)
 
 
 def report(arguments: Namespace) -> None:
-    data, chosen = _start(arguments), settings(arguments, "replicates", *_RATES, *_BOUNDS)
+    check_destination(arguments)
+    data, clades = load_data(arguments), getattr(arguments, "clades", ())
 
     from traitscope.app.report import make_report
 
     with working(arguments) as work:
-        made = make_report(data, clades=arguments.clade, **chosen, **work)
+        made = make_report(
+            data, clades=clades, inside=arguments.inside, **settings(arguments), **work
+        )
     save(arguments, made.files)
-    say("\n".join(made.verdicts))
-    say(made.assumption)
-    print_notes(*data.notes, rest="report.html")
+    say(made.paragraph)
+    print_notes(*made.notes, rest="report.html")

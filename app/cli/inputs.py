@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import traitscope as ts
 from traitscope.errors import InputError
+from traitscope.models import ANALYSES, settings_of
 
 if TYPE_CHECKING:
     from traitscope.readers.trees.tree_file import TreeFile
@@ -16,8 +17,9 @@ RULES = {"auto": "auto", "none": None, "fit": "fit"}
 
 def load_data(arguments: Namespace) -> "ts.Dataset":
     """The example or the pair of files that the command names."""
-    se = None if arguments.se in RULES else arguments.se
-    how = {"log": arguments.log, "logit": arguments.logit, "rooted": arguments.rooted, "se": se}
+    how: dict[str, Any] = reading_options(arguments) | {
+        "se": None if arguments.se in RULES else arguments.se
+    }
     if arguments.example is not None:
         if arguments.tree or arguments.tree_number is not None or any(how.values()):
             raise InputError(
@@ -29,11 +31,16 @@ def load_data(arguments: Namespace) -> "ts.Dataset":
     return ts.load(trees, traits, arguments.trait, tree_index=index, **how)
 
 
-def files(arguments: Namespace) -> tuple["TreeFile", Path]:
-    """The trees, and the path of the table."""
-    if arguments.traits is None:
+def reading_options(arguments: Namespace) -> dict[str, Any]:
+    names = "log", "logit", "rooted", "species", "sheet", "decimal", "time_unit"
+    return {name: getattr(arguments, name) for name in names}
+
+
+def files(arguments: Namespace) -> tuple["TreeFile", Path | None]:
+    """The trees, and the path of the table unless the trees' file holds the traits too."""
+    if arguments.tree is None:
         raise InputError("Give a tree file and a table of traits, in that order.")
-    return tree_file(arguments.tree), Path(arguments.traits)
+    return tree_file(arguments.tree), arguments.traits and Path(arguments.traits)
 
 
 def tree_file(argument: str) -> Any:
@@ -50,7 +57,17 @@ def tree_index(trees: "TreeFile", number: int | None) -> int:
     return (number or 1) - 1
 
 
-def settings(arguments: Namespace, *names: str) -> dict[str, Any]:
-    """These options as keywords of a fit, with the rule for errors at the tips."""
+def settings(arguments: Namespace) -> dict[str, Any]:
+    """The models' settings that were given, with the rule for errors at the tips."""
     rule = RULES.get(arguments.se, "auto") if isinstance(arguments.se, str) else "auto"
-    return {name: getattr(arguments, name) for name in names} | {"se": rule}
+    names = settings_of(*ANALYSES.values())
+    given = {name: value for name, value in vars(arguments).items() if name in names}
+    return _known_bounds(getattr(arguments, "example", None)) | given | {"se": rule}
+
+
+def _known_bounds(example: str | None) -> dict[str, Any]:
+    if example is None:
+        return {}
+    from traitscope.examples import EXAMPLES
+
+    return dict(EXAMPLES[example].bounds) if example in EXAMPLES else {}

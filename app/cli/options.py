@@ -1,12 +1,14 @@
 """The groups of options that commands share, and how their values are read."""
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Callable
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
+from traitscope.app.cli.failures import writing
+from traitscope.declarations import Setting
 from traitscope.errors import InputError
-from traitscope.typed import read_typed
+from traitscope.typed import write_typed
 
 
 class Parser(ArgumentParser):
@@ -16,29 +18,55 @@ class Parser(ArgumentParser):
         super().__init__(**options, allow_abbrev=False)
         self._negative_number_matcher = re.compile(r"-(\.?\d|inf)")
 
+    def _print_message(self, message: str, file: Any = None) -> None:
+        with writing() as output:  # argparse would pass over a failure in silence.
+            output.write(message)
+
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
 
-DEFAULTS = {"lam": "auto", "ties": "rounded", "lower": "min", "upper": "max", "grid": "auto"}
-
-
-def number_or(*words: str, kind: type = float) -> Callable[[str], Any]:
-    """Reads a number or one of these words; "none" becomes None."""
+def reader(setting: Setting) -> Callable[[str], Any]:
+    """A setting's parser as argparse takes it."""
 
     def read(text: str) -> Any:
-        value = read_typed(text)
-        if ("none" if value is None else value) in words:
-            return value
-        if isinstance(value, int) or (kind is float and isinstance(value, float)):
-            return kind(value)
-        allowed = ["a whole number" if kind is int else "a number", *words]
-        raise ArgumentTypeError(f'"{text}" is not {" or ".join(allowed)}')
+        try:
+            return setting.parse(text)
+        except InputError as error:
+            raise ArgumentTypeError(str(error).removesuffix(".")) from None
 
     return read
 
 
-NUMBER, WHOLE = number_or(), number_or(kind=int)
+NUMBER, WHOLE = (reader(Setting("", None, "", number=kind)) for kind in (float, int))
+
+
+def option_of(setting: Setting) -> str:
+    return f"--{setting.option or setting.name.replace('_', '-')}"
+
+
+def add_settings(
+    parser: ArgumentParser, title: str, settings: Iterable[Setting], **options: Any
+) -> None:
+    """An option for each setting. One that is not given is absent, so that its default applies."""
+    add = parser.add_argument_group(title).add_argument
+    for setting in settings:
+        if setting.name == "se":  # It shares its option with the standard errors to load.
+            continue
+        kinds = {float: ["X"], int: ["N"]}.get(
+            setting.number or str, [] if setting.words else ["NAME"]
+        )
+        shown = setting.default is not None or "none" in setting.words
+        add(
+            option_of(setting),
+            dest=setting.name,
+            type=reader(setting),
+            default=SUPPRESS,
+            metavar="|".join([*kinds, *setting.words]),
+            help=setting.help + (f" (default: {write_typed(setting.default)})" if shown else ""),
+            nargs="+" if setting.several else None,
+            **options,
+        )
 
 
 def add_data(parser: ArgumentParser, many: bool = False) -> None:
@@ -46,13 +74,13 @@ def add_data(parser: ArgumentParser, many: bool = False) -> None:
     # Not nargs="?": that would refuse an option between the two files.
     add("tree", metavar="TREES" if many else "TREE", help="a Newick or NEXUS file").required = False
     add(
-        "traits", metavar="TRAITS", help="a CSV, TSV, space-separated or xlsx file"
+        "traits", metavar="TRAITS", help="a CSV, TSV, space-separated, xlsx or NEXUS file"
     ).required = False
     repeated: dict[str, Any] = {"action": "append"} if many else {}
     which = "repeat for several; default: every" if many else "default: the only"
     add("--trait", metavar="COLUMN", help=f"the trait ({which} column of numbers)", **repeated)
     add("--log", action="store_true", help="fit the trait's natural log")
-    add("--logit", action="store_true", help="fit the logit of a proportion")
+    add("--logit", action="store_true", help="fit the logit of a proportion or a percentage")
     add(
         "--se",
         metavar="auto|none|fit|COLUMN|replicates",
@@ -62,62 +90,17 @@ def add_data(parser: ArgumentParser, many: bool = False) -> None:
         **repeated,
     )
     add("--rooted", action="store_true", help="take the tree's base as its root, however it looks")
+    add("--species", metavar="COLUMN", help="the species (default: the column with most tips)")
+    add("--sheet", metavar="NAME", help="a workbook's sheet (default: the one with most tips)")
+    add("--decimal", choices=(".", ","), metavar=".|,", help="the decimal mark, if it is in doubt")
+    add("--time-unit", default="", metavar="UNIT", help="of the branch lengths, such as Myr")
     if not many:
         add("--tree-number", type=WHOLE, metavar="N", help="which of several trees (default: 1)")
-        add("--example", metavar="NAME", help="anoles, mammals, liolaemids, turtles or primates")
+        add("--example", metavar="NAME", help="a published data set, such as anoles")
 
 
-def add_rates(parser: ArgumentParser, lam: bool = True) -> None:
-    add = parser.add_argument_group("variable rates").add_argument
-    if lam:
-        add(
-            "--lambda",
-            dest="lam",
-            type=number_or("auto"),
-            default=DEFAULTS["lam"],
-            metavar="X|auto",
-            help="smoothing, in the tree's unit of time; inf is one rate (default: auto)",
-        )
-    add(
-        "--ties",
-        choices=("rounded", "exact"),
-        default=DEFAULTS["ties"],
-        help="take equal values as rounded, or as exact like phytools (default: rounded)",
-    )
-
-
-def add_bounds(parser: ArgumentParser, grid: bool = True) -> None:
-    add = parser.add_argument_group("bounds").add_argument
-    for side, extreme in (("lower", "min"), ("upper", "max")):
-        add(
-            f"--{side}",
-            type=number_or(extreme, "none", "fit"),
-            default=extreme,
-            metavar=f"X|{extreme}|none|fit",
-            help=f"the {side} bound, on the fitted scale (default: {extreme}, the data's extreme)",
-        )
-    if grid:
-        add(
-            "--grid",
-            type=number_or("auto", kind=int),
-            default=DEFAULTS["grid"],
-            metavar="N|auto",
-            help="points at which each ancestor is integrated (default: auto)",
-        )
-
-
-def add_work(parser: ArgumentParser, replicates: str = "") -> None:
-    """Options of slow, seeded work. `replicates` is that option's help, if the command has it."""
+def add_work(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("work").add_argument
-    if replicates:
-        add(
-            "--replicates",
-            type=WHOLE,
-            default=199,
-            metavar="N",
-            help=f"{replicates} (default: 199)",
-        )
-    add("--seed", type=WHOLE, default=0, metavar="N", help="for the random draws (default: 0)")
     add("--workers", type=WHOLE, metavar="N", help="threads (default: one a core)")
     add("--scheduler", metavar="ADDRESS", help="run on a Dask cluster instead")
 

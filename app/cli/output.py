@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from traitscope.app.cli.failures import writing
 from traitscope.errors import InputError
 from traitscope.notes import as_notes
 
@@ -48,16 +49,18 @@ def save(arguments: Namespace, files: Mapping[str, bytes]) -> None:
     print(f"Wrote {len(files)} files to {path}", file=sys.stderr)
 
 
-def show(arguments: Namespace, result: "Result", *tables: str, **parts: "Result") -> None:
-    """Save a result if asked, and print it. The JSON holds the named `tables` and `parts` too."""
+def show(arguments: Namespace, result: "Result", **parts: "Result") -> None:
+    """Save a result if asked, and print it. The JSON holds the named `parts` too."""
     if arguments.output is not None:
         from traitscope.app.report.files import result_files
 
         save(arguments, result_files(result))
     if arguments.json:
-        content = result.to_dict() | {name: _records(getattr(result, name)) for name in tables}
+        content = result.to_dict() | {
+            name: _records(getattr(result, name)) for name in result.JSON_TABLES
+        }
         content |= {name: part.to_dict() for name, part in parts.items()}
-        print(json.dumps(content, indent=2, allow_nan=False))
+        say(json.dumps(content, indent=2, allow_nan=False))
         return
     for shown in (result, *parts.values()):
         say(shown.summary())
@@ -73,7 +76,8 @@ def print_notes(*notes: str, rest: str) -> None:
 
 def say(text: str) -> None:
     """Print text that holds users' names, which must not be able to steer the terminal."""
-    print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text))
+    with writing() as output:
+        print(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text), file=output)
 
 
 def _records(table: Any) -> list[dict[str, Any]]:

@@ -1,14 +1,20 @@
-"""Every command, with its options."""
+"""Every command, with its options. Those of the models come from the registry."""
 
 from argparse import ArgumentParser
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import traitscope as ts
 from traitscope.app.cli import analyses, options, serve, simulate
 from traitscope.app.cli.options import WHOLE, Parser
+from traitscope.declarations import Analysis
+from traitscope.inference.model import COMPARISON, VERDICTS
+from traitscope.models import ANALYSES, MODELS, batch_of, lineage, settings_of
+from traitscope.multirate.model import CLADE
 
-_TESTS = "simulated data sets for each test; 0 skips the tests"
+_INSIDE = "keep the rates inside the bounds, even if those are neither given nor supported"
 
 
 def build_parser() -> Parser:
@@ -21,8 +27,13 @@ def build_parser() -> Parser:
     parser.set_defaults(run=lambda _: parser.print_help())
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     serve.add_options(_command(commands, "serve", serve.run, "open the dashboard"))
-    for add in (_add_fit, _add_report, _add_rate_commands, _add_bound_commands, _add_many):
-        add(commands)
+    _add_analysis(commands, VERDICTS)
+    _add_report(commands)
+    _add_fit(commands)
+    for analysis in (COMPARISON, *ANALYSES.values()):
+        if analysis.command:
+            _add_analysis(commands, analysis)
+    _add_many(commands)
     simulate.add_options(
         _command(commands, "simulate", simulate.run, "simulate a tree and a trait")
     )
@@ -36,77 +47,56 @@ def _command(commands: Any, name: str, run: Callable, what: str) -> ArgumentPars
     return parser
 
 
-def _analysis(commands: Any, name: str, what: str) -> ArgumentParser:
-    parser = _command(commands, name, getattr(analyses, name.replace("-", "_")), what)
+def _on_data(commands: Any, name: str, run: Callable, what: str) -> ArgumentParser:
+    parser = _command(commands, name, run, what)
     options.add_data(parser, many=name == "many")
     options.add_output(parser, report=name == "report")
+    options.add_work(parser)
     return parser
 
 
+def _add_analysis(commands: Any, analysis: Analysis) -> None:
+    parser = _on_data(commands, analysis.command, partial(analyses.run, analysis), analysis.help)
+    settings = settings_of(*lineage(analysis))
+    if required := settings.pop(CLADE.name, None):
+        options.add_settings(parser, "clade", [required], required=True)
+    options.add_settings(parser, "settings", settings.values())
+
+
 def _add_fit(commands: Any) -> None:
-    fit = _analysis(commands, "fit", "fit one model")
-    models = ("multirate", "bounded", "bm", "ou", "eb")
-    fit.add_argument("--model", choices=models, default="multirate", help="default: multirate")
-    options.add_rates(fit)
-    options.add_bounds(fit)
+    fit = _on_data(commands, "fit", analyses.fit, "fit one model")
+    fit.add_argument("--model", choices=MODELS, default="multirate", help="default: multirate")
+    title = "settings, for the models that have them (variable rates have no bounds by default)"
+    options.add_settings(
+        fit, title, settings_of(*(model.fit for model in MODELS.values())).values()
+    )
 
 
 def _add_report(commands: Any) -> None:
-    report = _analysis(
-        commands, "report", "run every analysis and write figures, tables and methods"
+    what = "run every analysis and write figures, tables and methods"
+    report = _on_data(commands, "report", analyses.report, what)
+    spans = "tips that span a clade to compare with the rest; may be repeated"
+    clades = replace(CLADE, name="clades", option="clade", help=spans)
+    options.add_settings(report, "clades", [clades], action="append")
+    settings = settings_of(
+        VERDICTS, *(analysis for analysis in ANALYSES.values() if analysis.heading)
     )
-    report.add_argument(
-        "--clade",
-        nargs="+",
-        action="append",
-        default=[],
-        metavar="TIP",
-        help="tips that span a clade to compare with the rest; may be repeated",
-    )
-    options.add_rates(report)
-    options.add_bounds(report)
-    options.add_work(report, _TESTS)
-
-
-def _add_rate_commands(commands: Any) -> None:
-    path = _analysis(commands, "path", "weigh the evidence for each λ")
-    options.add_rates(path, lam=False)
-
-    validate = _analysis(commands, "cross-validate", "get a second opinion on λ from held-out tips")
-    options.add_rates(validate, lam=False)
-    options.add_work(validate)
-
-    options.add_rates(_analysis(commands, "intervals", "give every rate a 95 percent interval"))
-
-    clade = _analysis(commands, "clade", "compare a clade's rate with the rest of the tree")
-    what = "tips whose most recent common ancestor starts the clade"
-    clade.add_argument("--tips", nargs="+", required=True, metavar="TIP", help=what)
-    options.add_rates(clade)
-
-    test = _analysis(commands, "test-rates", "test by simulation whether rates vary")
-    options.add_rates(test, lam=False)
-    options.add_work(test, "simulated data sets")
-
-
-def _add_bound_commands(commands: Any) -> None:
-    test = _analysis(commands, "test-bounds", "test by simulation whether there are bounds")
-    test.add_argument("--null", choices=("bm", "ou"), default="bm", help="default: bm")
-    options.add_bounds(test, grid=False)
-    options.add_work(test, "simulated data sets")
-
-    compare = _analysis(commands, "compare", "compare BM, OU, early burst and bounded BM")
-    options.add_bounds(compare, grid=False)
-    options.add_work(compare, _TESTS)
-
-    options.add_bounds(_analysis(commands, "profile", "give the bounded fit profile intervals"))
+    del settings[CLADE.name]
+    options.add_settings(report, "settings (0 replicates skip the tests)", settings.values())
+    report.add_argument("--inside", action="store_true", help=_INSIDE)
 
 
 def _add_many(commands: Any) -> None:
-    many = _analysis(commands, "many", "fit and test over many trees and traits")
+    many = _on_data(commands, "many", analyses.many, "fit and test over many trees and traits")
     add = many.add_argument
-    add("--model", choices=("multirate", "bounded"), help="only this one (default: both)")
+    which = "may be repeated (default: multirate and bounded)"
+    add("--model", choices=MODELS, action="append", help=which)
     add("--burnin", type=WHOLE, default=0, metavar="N", help="skip the first N trees")
     add("--max-trees", type=WHOLE, metavar="N", help="use at most N trees, evenly spaced")
-    options.add_rates(many)
-    options.add_bounds(many)
-    options.add_work(many, _TESTS)
+    add(
+        "--inside",
+        action="store_true",
+        help=_INSIDE.replace("neither given nor supported", "not given"),
+    )
+    settings = settings_of(*(analysis for model in MODELS for analysis in batch_of(model)))
+    options.add_settings(many, "settings (0 replicates skip the tests)", settings.values())

@@ -5,22 +5,28 @@ from dataclasses import replace
 
 import traitscope as ts
 from traitscope.app.cli.inputs import tree_file, tree_index
-from traitscope.app.cli.options import NUMBER, WHOLE, number_or
-from traitscope.app.cli.output import check_destination, save
+from traitscope.app.cli.options import NUMBER, WHOLE, add_settings
+from traitscope.app.cli.output import check_destination, save, say
+from traitscope.declarations import SEED, Setting
 from traitscope.errors import InputError
+from traitscope.models import SCENARIOS
 from traitscope.notes import Note
 
-_MODELS = "bm, bounded, ou, or a rate scenario: drifting, shuffled, shifts, constant"
-_PROCESS = {
-    "sigma2": "the rate; where it varies, its starting value (default: 1)",
-    "lower": "bounded: the lower bound",
-    "upper": "bounded: the upper bound",
-    "alpha": "ou: the strength of the pull",
-    "optimum": "ou: where it pulls to",
-    "lambda": "drifting, shuffled: log rate gathers variance 1/λ in unit time",
-    "shift-rate": "shifts: how often the rate moves to a neighbouring regime",
-    "noise": "the standard deviation of unreported error at the tips",
-}
+_SHARED = (
+    Setting("sigma2", 1, "the rate; where it varies, its starting value"),
+    Setting("root", None, "the starting value", ("random",)),
+    Setting("noise", None, "the standard deviation of unreported error at the tips"),
+    SEED,
+)
+
+
+def _settings() -> dict[str, Setting]:
+    """Those of all models, then each model's own, with the models that have it."""
+    own = {s.name: s for scenario in SCENARIOS.values() for s in scenario.settings}
+    for name, setting in own.items():
+        owners = (s.name for s in SCENARIOS.values() if name in {x.name for x in s.settings})
+        own[name] = replace(setting, help=f"{', '.join(owners)}: {setting.help}")
+    return {setting.name: setting for setting in _SHARED} | own
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -31,12 +37,8 @@ def add_options(parser: ArgumentParser) -> None:
     add("--tree", metavar="FILE", help="your own tree instead")
     add("--tree-number", type=WHOLE, metavar="N", help="which of several trees (default: 1)")
     add("--rooted", action="store_true", help="take the tree's base as its root, however it looks")
-    add = parser.add_argument_group("process").add_argument
-    add("--model", default="bm", help=f"{_MODELS} (default: bm)")
-    add("--root", type=number_or("random"), metavar="X|random", help="the starting value")
-    for name, meaning in _PROCESS.items():
-        add(f"--{name}", dest=_keyword(name), type=NUMBER, metavar="X", help=meaning)
-    add("--seed", type=WHOLE, default=0, metavar="N", help="for the random draws (default: 0)")
+    parser.add_argument("--model", default="bm", help=f"{', '.join(SCENARIOS)} (default: bm)")
+    add_settings(parser, "process", _settings().values())
     add = parser.add_argument_group("output").add_argument
     add("-o", "--output", metavar="FOLDER", required=True, help="a new folder or a .zip")
     add("--overwrite", action="store_true", help="replace files of the same names there")
@@ -47,12 +49,12 @@ def run(arguments: Namespace) -> None:
     from traitscope.simulation.files import simulation_files
 
     check_destination(arguments)
-    process = _given(arguments, "root", "seed", *map(_keyword, _PROCESS))
+    process = _given(arguments, *_settings())
     notes: list[Note] = []
     data = ts.simulate(_tree(arguments, notes), arguments.model, **process)
     data = replace(data, notes=(*notes, *data.notes))
     save(arguments, simulation_files(data, arguments.steps))
-    print(data)
+    say(repr(data))
 
 
 def _tree(arguments: Namespace, notes: list[Note]) -> "ts.Tree":
@@ -62,16 +64,12 @@ def _tree(arguments: Namespace, notes: list[Note]) -> "ts.Tree":
     if arguments.tree is None:
         if arguments.rooted or arguments.tree_number is not None:
             raise InputError("--tree-number and --rooted are for your own tree. Add --tree FILE.")
-        return ts.simulate_tree(shape.pop("tips", 100), seed=arguments.seed, **shape)
+        return ts.simulate_tree(shape.pop("tips", 100), **_given(arguments, "seed"), **shape)
     if shape:
         raise InputError(f"--{next(iter(shape))} is for a simulated tree. Leave out it or --tree.")
     trees = tree_file(arguments.tree)
     return load_tree(trees, tree_index(trees, arguments.tree_number), arguments.rooted, notes)
 
 
-def _keyword(option: str) -> str:
-    return "lam" if option == "lambda" else option.replace("-", "_")
-
-
 def _given(arguments: Namespace, *names: str) -> dict:
-    return {name: value for name in names if (value := getattr(arguments, name)) is not None}
+    return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}

@@ -7,6 +7,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
+from traitscope.app.cli.cluster import cluster
 from traitscope.errors import InputError
 from traitscope.parallel import Progress
 
@@ -15,20 +16,20 @@ _MOST_THREADS = 1024
 
 @contextmanager
 def working(arguments: Namespace) -> Iterator[dict[str, Any]]:
-    """The `seed`, `executor` and `progress` of a slow function."""
+    """The `executor` and `progress` of a slow function."""
     with _executor(arguments) as executor, progress_bar(arguments) as progress:
-        yield {"seed": arguments.seed, "executor": executor, "progress": progress}
+        yield {"executor": executor, "progress": progress}
 
 
 @contextmanager
 def progress_bar(arguments: Namespace) -> Iterator[Progress]:
     """A bar on standard error. It appears with the first work done, after the settings' checks."""
-    from tqdm import tqdm
-
-    bars: list[tqdm] = []
+    bars: list[Any] = []
 
     def report(done: int, total: int) -> None:
-        if done and not bars:
+        if 0 < done < total and not bars:
+            from tqdm import tqdm
+
             pause = 0.1 if sys.stderr.isatty() else 10  # A log file wants few lines.
             style = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
             options = {"mininterval": pause, "bar_format": style, "disable": arguments.quiet}
@@ -49,8 +50,8 @@ def _executor(arguments: Namespace) -> Iterator[Executor | None]:
     if arguments.scheduler and arguments.workers is not None:
         raise InputError("Give --workers for threads or --scheduler for a cluster, not both.")
     if arguments.scheduler:
-        with _dask_client(arguments.scheduler) as client:
-            yield client.get_executor(pure=False)
+        with cluster(arguments.scheduler) as executor:
+            yield executor
     elif arguments.workers is None:
         yield None
     elif 1 <= arguments.workers <= _MOST_THREADS:
@@ -58,17 +59,3 @@ def _executor(arguments: Namespace) -> Iterator[Executor | None]:
             yield pool
     else:
         raise InputError(f"--workers is {arguments.workers}. Use 1 to {_MOST_THREADS:,}.")
-
-
-def _dask_client(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError('--scheduler needs Dask: pip install "dask[distributed]".') from None
-    try:
-        return Client(address, timeout=5, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"Cannot reach a Dask scheduler at {address} ({error}). Give the address that "
-            "`dask scheduler` printed."
-        ) from None

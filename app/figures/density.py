@@ -9,13 +9,16 @@ from traitscope.app.figures.traitgram import MARGIN, bound_layers, lineage_layer
 from traitscope.app.figures.tree import node_names
 from traitscope.arrays import Floats
 from traitscope.bounded.result import BoundedFit
+from traitscope.multirate.result import MultirateFit
+
+Fit = BoundedFit | MultirateFit
 
 _TIMES, _VALUES = 96, 128
 _SLICE_START = 1.03  # the slice stands in the margin, past the tips
 
 
 def density_through_time(
-    fit: BoundedFit,
+    fit: Fit,
     *,
     lineage: int | None = None,
     time: float | None = None,
@@ -76,7 +79,7 @@ def density_through_time(
 _SHARES = ((0.0, "0"), (0.5, "0.5"), (1.0, "1"))
 
 
-def density_image(fit: BoundedFit, lineage: int | None) -> Floats:
+def density_image(fit: Fit, lineage: int | None) -> Floats:
     """The density at each value (rows) and time (columns), over its peak at that time."""
     low, high = _extent(fit)
     times = _duration(fit, lineage) * (np.arange(_TIMES) + 0.5) / _TIMES
@@ -85,18 +88,18 @@ def density_image(fit: BoundedFit, lineage: int | None) -> Floats:
     return (density / np.maximum(density.max(axis=1, keepdims=True), 1e-300)).T
 
 
-def _densities(fit: BoundedFit, lineage: int | None, times: Floats, values: Floats) -> Floats:
+def _densities(fit: Fit, lineage: int | None, times: Floats, values: Floats) -> Floats:
     if lineage is None:
         return fit.density(times, values)
     return fit.lineage_density(lineage, times, values)
 
 
-def _duration(fit: BoundedFit, lineage: int | None) -> float:
+def _duration(fit: Fit, lineage: int | None) -> float:
     tree = fit.data.tree
     return tree.height if lineage is None else max(float(tree.depth[lineage]), 1e-9 * tree.height)
 
 
-def _extent(fit: BoundedFit) -> tuple[float, float]:
+def _extent(fit: Fit) -> tuple[float, float]:
     """Between the bounds, or to the edge of the plot where there is none."""
     low, high = trait_axis(fit.data, fit.lower, fit.upper).limits
     return low if fit.lower is None else fit.lower, high if fit.upper is None else fit.upper

@@ -11,6 +11,7 @@ from traitscope.app.figures.spec import Axis, Figure, Layer, Limits, even_ticks,
 from traitscope.app.figures.style import LETTER
 from traitscope.arrays import Floats
 from traitscope.jit import kernel
+from traitscope.wording import clipped
 
 # A browser draws a segment in a few microseconds, so past this many an image is quicker.
 MOST_BRANCHES = 1300
@@ -71,11 +72,6 @@ def for_screen(figure: Figure, window: Window) -> tuple[Figure, NDArray[np.uint8
 def _ruled(axis: Axis, in_view: Limits) -> Axis:
     low, high = max(in_view[0], 0.0), min(in_view[1], axis.ruler or 0.0)
     return replace(axis, ticks=even_ticks(low, high)) if low < high else axis
-
-
-def clipped(text: str, letters: int) -> str:
-    """At most so many letters, with an ellipsis for the rest."""
-    return text if len(text) <= letters else f"{text[: letters - 1]}…"
 
 
 def nearest_node(layer: Layer, window: Window, x: float, y: float, reach: float = 12) -> int | None:

@@ -3,13 +3,13 @@
 import numpy as np
 
 from traitscope.app.figures import style
-from traitscope.app.figures.detail import clipped
 from traitscope.app.figures.scales import rate_label
 from traitscope.app.figures.spec import Axis, Figure, Layer, log_axis, spans, xy
 from traitscope.app.figures.uncertainty import ranked_intervals
 from traitscope.calibration.bootstrap import LEVEL
 from traitscope.errors import InputError
 from traitscope.inference.many_result import ManyFits
+from traitscope.wording import clipped
 
 _TESTS = {
     "rates": ("Blue: rates vary", style.BLUE, 0.17),

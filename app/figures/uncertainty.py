@@ -3,7 +3,6 @@
 import numpy as np
 
 from traitscope.app.figures import style
-from traitscope.app.figures.detail import clipped
 from traitscope.app.figures.scales import rate_label
 from traitscope.app.figures.spec import Axis, Figure, Layer, log_axis, padded, spans, xy
 from traitscope.app.figures.tree import node_names
@@ -12,6 +11,7 @@ from traitscope.calibration.bootstrap import describe_p
 from traitscope.calibration.result import BootstrapTest
 from traitscope.inference.profiles import LABELS, BoundedProfiles, GridConvergence
 from traitscope.multirate.intervals import RateIntervals
+from traitscope.wording import clipped
 
 _MOST_INTERVALS = 600
 

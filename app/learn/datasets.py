@@ -16,7 +16,8 @@ from traitscope.app.learn.settings import (
 )
 from traitscope.data.dataset import Dataset
 from traitscope.errors import InputError
-from traitscope.simulation.traits import RATE_SCENARIOS, simulate
+from traitscope.multirate.scenarios import RATE_SCENARIOS
+from traitscope.simulation.traits import simulate
 from traitscope.simulation.trees import simulate_tree
 
 BOUND = 5.0

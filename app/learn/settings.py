@@ -4,7 +4,7 @@ import zlib
 
 import param
 
-from traitscope.simulation.traits import RATE_SCENARIOS
+from traitscope.multirate.scenarios import RATE_SCENARIOS
 
 MAX_SEED = 999_999_999
 H_OVER_TAU = (0.001, 10.0)

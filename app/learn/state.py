@@ -55,7 +55,7 @@ class Classroom:
 
     def comparison(self, data: Live) -> Live:
         """The models' AIC, with no test."""
-        return self._fit(ts.compare_models, data=data.param.result, replicates=0)
+        return self._fit(ts.compare_models, data=data.param.result, models=(), replicates=0)
 
     def evidence(self, data: Live) -> Job:
         """The mystery's `Evidence`, once the student has gone on from looking."""
@@ -109,6 +109,6 @@ def _weigh(data: Dataset, progress: Progress, executor: Executor) -> Evidence:
 
     rate_test = _test_rates(data, partial(part, 0, 30), executor)
     comparison = ts.compare_models(
-        data, replicates=REPLICATES, progress=partial(part, 30, 70), executor=executor
+        data, models=(), replicates=REPLICATES, progress=partial(part, 30, 70), executor=executor
     )
     return Evidence(ts.fit_multirate(data), rate_test, comparison)

@@ -13,10 +13,9 @@ from traitscope.app.models.sources import Source
 from traitscope.data.dataset import Dataset
 from traitscope.inference.comparison import compare_models
 from traitscope.multirate.clades import CladeRate
-from traitscope.multirate.intervals import RateIntervals, rate_intervals
+from traitscope.multirate.intervals import RateIntervals, intervals_of
 from traitscope.multirate.path import lambda_path
 from traitscope.multirate.rate_test import rate_variation_test
-from traitscope.multirate.result import MultirateFit
 
 Kept = TypeVar("Kept", bound=Live)
 
@@ -129,19 +128,10 @@ class Analysis(param.Parameterized):
 
 
 def _intervals(fit: Any, grey: bool, selected: int | None) -> RateIntervals | None:
-    return intervals_of(fit) if grey or selected is not None else None
+    return intervals_of(fit) if fit and (grey or selected is not None) else None
 
 
 def _clade(intervals: RateIntervals | None, fit: Any, node: int | None) -> CladeRate | None:
     if intervals is None or fit is None or intervals.data is not fit.data or not node:
         return None
     return intervals.clade(node)
-
-
-def intervals_of(fit: MultirateFit | None) -> RateIntervals | None:
-    """The intervals that go with a fit: averaged over λ if that was chosen from the data."""
-    if fit is None:
-        return None
-    return rate_intervals(
-        fit.data, "auto" if fit.lam_chosen else fit.lam, fit.ties, fit.errors.rule
-    )

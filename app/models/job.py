@@ -1,7 +1,6 @@
 """Slow work in the background: with progress, cancellable, and fair to other visitors."""
 
 import asyncio
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -14,17 +13,14 @@ from typing import Any
 import param
 
 from traitscope.app.models.live import Live
-from traitscope.parallel import Progress, work_options
+from traitscope.declarations import work_options
+from traitscope.parallel import Cancelled, Progress, cores
 
 # One core is left for the fits that someone is waiting on.
-_WORKERS = max(1, (os.cpu_count() or 1) - 1)
+_WORKERS = max(1, cores() - 1)
 _SLOW = ThreadPoolExecutor(_WORKERS, thread_name_prefix="traitscope-slow")
 _SUPERVISORS = ThreadPoolExecutor(256, thread_name_prefix="traitscope-job")
 _SECONDS_BETWEEN_REPORTS = 0.25
-
-
-class _Cancelled(BaseException):
-    """Raised from a job's progress callback. It is no failure, so it is not an Exception."""
 
 
 class _TakingTurns(ThreadPoolExecutor):
@@ -109,7 +105,7 @@ class Job(Live):
         def progress(done: int, total: int) -> None:
             nonlocal reported
             if cancel.is_set() or not threading.main_thread().is_alive():
-                raise _Cancelled
+                raise Cancelled
             if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
                 reported = time.monotonic()
                 self._report(min(done / max(total, 1), 1.0))
@@ -118,7 +114,7 @@ class Job(Live):
         slot = _slot(self._function, tuple(arguments.items())) if shared else _Slot()
         try:
             return slot.fill(lambda report: self._run(arguments, report), progress)
-        except _Cancelled:
+        except Cancelled:
             return None, ""
 
     def _run(self, arguments: dict[str, Any], progress: Progress) -> tuple[Any, str]:

@@ -131,8 +131,8 @@ class Upload(Live):
         if reading.trait is None:
             return
         how = {"log": reading.transform == "log", "logit": reading.transform == "logit"}
-        shared: dict[str, Any] = {"se": reading.se, "rooted": rooted, **how}
-        one = partial(load, trees, rows, tree_index=tree_index, time_unit=time_unit, **shared)
+        shared: dict[str, Any] = {"se": reading.se, "rooted": rooted, "time_unit": time_unit, **how}
+        one = partial(load, trees, rows, tree_index=tree_index, **shared)
         many = partial(analyse_many, trees, rows, **shared)
         # A column of errors belongs to this trait alone.
         traits = reading.columns if reading.se in (None, REPLICATES) else (reading.trait,)

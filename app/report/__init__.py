@@ -1,5 +1,6 @@
 """Every analysis of one data set, as the files that a paper needs."""
 
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
@@ -12,27 +13,31 @@ from traitscope.app.report.files import (
     tree_files,
 )
 from traitscope.app.report.methods import methods, references
-from traitscope.app.report.page import page, verdicts
+from traitscope.app.report.page import findings, page
 from traitscope.app.report.scripts import phytools_script, python_script
-from traitscope.app.report.steps import Settings, plan
-from traitscope.calibration.bootstrap import replicate_notes
+from traitscope.app.report.steps import Plan
 from traitscope.data.dataset import Dataset
+from traitscope.data.tree import Clade
 from traitscope.export.folder import zip_bytes
+from traitscope.notes import Note, as_notes
 from traitscope.parallel import Progress, part_of
 
 
 @dataclass(frozen=True, repr=False)
 class Report:
-    """The files by relative path, to give to `write_files`, the verdicts, and what they assume."""
+    """The files by relative path, to give to `write_files`, and what the report says first."""
 
     files: dict[str, bytes]
+    paragraph: str
     verdicts: tuple[str, ...]
-    assumption: str
+    notes: tuple[Note, ...]
 
 
 def make_report(
     data: Dataset,
     *,
+    clades: Sequence[Clade] = (),
+    inside: bool = False,
     executor: Executor | None = None,
     progress: Progress | None = None,
     **chosen: Any,
@@ -43,37 +48,41 @@ def make_report(
     ----------
     data
         From `load`, `example` or `simulate`.
+    clades
+        Clades to compare with the rest of the tree.
+    inside
+        Rates stay inside bounds that are given or supported. With this, inside any others too.
     executor, progress
         Where the simulations run, and a function of (work done, in all) that may raise to cancel.
     **chosen
         `lam`, `ties`, `lower`, `upper`, `grid` and `se` as for the fits; `replicates` (0 skips the
-        tests) and `seed`; and `clades`, a list of clades to compare with the rest of the tree.
+        tests) and `seed`.
     """
-    settings = Settings(**chosen)
-    steps = plan(data, settings)
-    analysing, drawing = part_of(progress, 0, 2), part_of(progress, 1, 2)
-    results: dict[str, Any] = {}
-    for at, step in enumerate(steps):
-        stage = part_of(analysing, at, len(steps))
-        results[step.name] = step.run({"data": data, **results}, executor, stage)
+    plan = Plan(data, clades, inside, **chosen)
+    # On a small tree the figures take most of the time, and on a large one the analyses do.
+    shares = 1 + data.tree.n_tips / 500, 3.0, data.tree.n_tips / 10_000
+    analysing, drawing, writing = (part_of(progress, stage, shares) for stage in range(3))
+    plan.run(executor, analysing)
+    results = plan.results
     figures = [figure for name, result in results.items() for figure in figures_of(name, result)]
     files = data_files(data)
     for at, figure in enumerate(figures):
         drawing(at, len(figures))
         files |= figure_files(figure)
-    for name, result in results.items():
+    for at, (name, result) in enumerate(results.items()):
+        writing(at, len(results))
         files |= table_files(name, result) | tree_files(name, result)
     texts = {
-        "methods.txt": "\n\n".join([methods(results, settings), *references(data)]) + "\n",
-        "reproduce.py": python_script(data, steps),
+        "methods.txt": "\n\n".join([methods(plan), *references(plan)]) + "\n",
+        "reproduce.py": python_script(plan),
         "phytools.R": phytools_script(results["rates"], results["bounded"]),
     }
-    texts["report.html"] = page(results, figures, files, texts)
-    drawing(1, 1)
+    texts["report.html"] = page(plan, figures, files, texts)
+    writing(1, 1)
     files |= {name: text.encode() for name, text in texts.items()}
-    caveat = replicate_notes(settings.replicates) if settings.replicates else ()
-    said = (*(verdict.text for verdict in verdicts(results)), *caveat)
-    return Report(files, said, results["rates"].assumption())
+    paragraph, verdicts = findings(plan)
+    tests = results.get("verdicts", results["rates"])
+    return Report(files, paragraph, verdicts, as_notes((*data.notes, *tests.notes)))
 
 
 def report_zip(data: Dataset, **options: Any) -> bytes:

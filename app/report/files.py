@@ -9,6 +9,7 @@ from traitscope.data.dataset import Dataset
 from traitscope.export.newick import newick
 from traitscope.export.nexus import annotated_nexus
 from traitscope.export.tables import csv_bytes, data_table
+from traitscope.inference.verdicts import Verdicts
 from traitscope.result import Result
 
 
@@ -59,7 +60,11 @@ def tree_files(name: str, result: Any) -> dict[str, bytes]:
 
 
 def figures_of(name: str, result: Result) -> list[Picture]:
-    return [Picture(name, result, *figure) for figure in kinds(result).items()]
+    """In a report, which names its results, no figure stands twice."""
+    if name and isinstance(result, Verdicts):
+        return [*figures_of("rate_test", result.rates), *figures_of("bounds_test", result.bounds)]
+    found = {} if name == "models" else kinds(result)
+    return [Picture(name, result, *figure) for figure in found.items()]
 
 
 def figure_files(picture: Picture) -> dict[str, bytes]:

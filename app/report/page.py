@@ -2,93 +2,70 @@
 
 from base64 import b64encode
 from importlib.resources import files as package_files
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
 import numpy as np
 
 import traitscope as ts
 from traitscope.app.report.files import Picture
+from traitscope.app.report.steps import Plan, Step
 
-# Each section's title, and a heading for each result in it. "clade" stands for every clade.
-_SECTIONS = {
-    "Rates": {
-        "rates": "The fit",
-        "rate_test": "Is the variation real?",
-        "intervals": "How sure is each rate?",
-        "clade": "A clade against the rest",
-    },
-    "Which λ?": {"path": "The evidence", "cross_validation": "A second opinion"},
-    "Bounds": {
-        "bounded": "The fit",
-        "models": "Are the bounds real?",
-        "profiles": "How sure is each estimate?",
-        "grids": "Is the grid fine enough?",
-    },
-}
 _LARGEST_SVG = 1_000_000  # A browser is slow to paint more, so the page shows the PNG.
 _EXTREME_TIPS = 5
+_UNTESTED = "Rate variation and bounds were not tested, so what the figures show may be noise."
 
 
-class Verdict(NamedTuple):
-    question: str
-    text: str
-    supported: bool
-
-
-def verdicts(results: dict[str, Any]) -> list[Verdict]:
-    test, models = results.get("rate_test"), results["models"]
-    untested = "Rate variation was not tested: the colours may be noise."
-    return [
-        Verdict(
-            "Do rates vary?", test.verdict if test else untested, bool(test and test.supported)
-        ),
-        Verdict("Are there bounds?", models.verdict, models.supported),
-    ]
+def findings(plan: Plan) -> tuple[str, tuple[str, ...]]:
+    """The paragraph that opens the report, and its verdicts."""
+    if found := plan.results.get("verdicts"):
+        return found.paragraph, found.verdicts
+    return f"{_UNTESTED} {plan.results['rates'].assumption()}", (_UNTESTED,)
 
 
 def page(
-    results: dict[str, Any], pictures: list[Picture], files: dict[str, bytes], texts: dict[str, str]
+    plan: Plan, pictures: list[Picture], files: dict[str, bytes], texts: dict[str, str]
 ) -> str:
     """`files` holds the figures and tables, and `texts` the methods and the scripts."""
-    data = results["rates"].data
     said: set[str] = set()
 
-    def part(heading: str, name: str) -> dict[str, Any]:
-        notes = [note for note in results[name].notes if note not in said]
+    def part(heading: str, name: str, result: Any) -> dict[str, Any]:
+        notes = [note for note in result.notes if note not in said]
         said.update(notes)
-        figures = [_figure(picture, files) for picture in pictures if picture.name == name]
+        figures = [_figure(picture, files) for picture in pictures if picture.result is result]
         return {
             "name": name,
             "heading": heading,
-            "result": results[name],
+            "result": result,
             "notes": notes,
             "figures": figures,
         }
 
-    sections = {
-        title: [
-            part(heading, name)
-            for kind, heading in headings.items()
-            for name in results
-            if name.rstrip("_0123456789") == kind
-        ]
-        for title, headings in _SECTIONS.items()
-    }
+    sections: dict[str, list[dict[str, Any]]] = {}
+    for step in plan.steps:
+        for heading, result in _parts(step, plan.results[step.name]):
+            sections.setdefault(step.section, []).append(part(heading, step.name, result))
     template = package_files(__package__).joinpath("report.jinja").read_text(encoding="utf-8")
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
+    found = plan.results.get("verdicts")
     return environment.from_string(template).render(
-        data=data,
-        assumption=results["rates"].assumption(),
+        data=plan.data,
         version=ts.__version__,
-        verdicts=verdicts(results),
+        paragraph=findings(plan)[0],
+        verdicts=found.verdicts if found else (),
         sections=sections,
-        tips=_extreme_tips(results["intervals"]),
+        tips=_extreme_tips(plan.results["intervals"]),
         texts=texts,
         tables=sorted(name for name in files if not name.startswith("figures/")),
     )
+
+
+def _parts(step: Step, result: Any) -> list[tuple[str, Any]]:
+    if step.name == "verdicts":
+        return [(verdict.question, verdict.test) for verdict in result.verdicts]
+    return [(step.analysis.heading, result)]
 
 
 def _figure(picture: Picture, files: dict[str, bytes]) -> dict[str, str]:

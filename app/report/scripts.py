@@ -4,9 +4,8 @@ import math
 from collections.abc import Iterable
 
 import traitscope as ts
-from traitscope.app.report.steps import Step
+from traitscope.app.report.steps import Plan
 from traitscope.bounded.result import BoundedFit
-from traitscope.data.dataset import Dataset
 from traitscope.multirate.result import MultirateFit
 
 _PYTHON = '''\
@@ -16,7 +15,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import traitscope as ts
-from traitscope.inference.profiles import grid_convergence
 
 # The data as analysed: already matched, pruned and transformed.
 folder = Path(__file__).parent / "data"
@@ -41,15 +39,16 @@ x <- setNames(as.numeric(traits$value), tree$tip.label)
 """
 
 
-def python_script(data: Dataset, steps: list[Step]) -> str:
+def python_script(plan: Plan) -> str:
+    data = plan.data
     return _PYTHON.format(
         version=ts.__version__,
         se=None if data.se is None else "se",
         trait=data.trait,
         unit=data.time_unit,
         scale=data.scale,
-        steps="\n".join(step.source() for step in steps),
-        names=", ".join(step.name for step in steps),
+        steps="\n".join(plan.script),
+        names=", ".join(plan.results),
     )
 
 
@@ -63,10 +62,15 @@ def phytools_script(rates: MultirateFit, bounded: BoundedFit) -> str:
 def _rate_call(fit: MultirateFit) -> Iterable[str]:
     if fit.ties == "rounded" and len(set(fit.data.values.tolist())) < fit.data.tree.n_tips:
         yield '# phytools takes equal values as exact; compare it with ties = "exact".'
+    if fit.bounded:
+        yield "# phytools has no variable rates inside bounds, so this fit ignores the bounds."
     if math.isinf(fit.lam):
         yield "# An infinite lambda is one constant rate, which multirateBM can only approach."
-        yield 'rates <- brownie.lite(paintSubTree(tree, Ntip(tree) + 1, "all"), x)'
-        yield "print(c(sigma2 = rates$sig2.single, log_likelihood = rates$logL1))"
+        yield "# brownie.lite fails on a small rate, so it is given the trait in units of about 1."
+        yield f"unit <- {float(f'{math.sqrt(fit.branch_rates[0]):.1g}')!r}"
+        yield 'rates <- brownie.lite(paintSubTree(tree, Ntip(tree) + 1, "all"), x / unit)'
+        yield "log_likelihood <- rates$logL1 - length(x) * log(unit)"
+        yield "print(c(sigma2 = rates$sig2.single * unit^2, log_likelihood = log_likelihood))"
     elif not fit.data.tree.branch_length[1:].all():
         yield "# multirateBM cannot fit a tree that has a tip on a branch of length zero."
     else:
@@ -76,11 +80,17 @@ def _rate_call(fit: MultirateFit) -> Iterable[str]:
 
 
 def _bounded_call(fit: BoundedFit) -> Iterable[str]:
-    if fit.lower is None or fit.upper is None:
-        yield "# bounded_bm needs two bounds, so phytools has nothing like the bounded fit here."
+    if fit.lower is None and fit.upper is None:
+        yield "# With no bounds, the bounded fit is plain Brownian motion."
         return
-    extremes = fit.lower_rule == fit.upper_rule == "extreme"
-    limits = "range(x)" if extremes else f"c({float(fit.lower)!r}, {float(fit.upper)!r})"
+    ends = zip(
+        (fit.lower, fit.upper), (fit.lower_rule, fit.upper_rule), ("min", "max"), strict=True
+    )
+    words = {"none": {"min": "-Inf", "max": "Inf"}, "extreme": {"min": "min(x)", "max": "max(x)"}}
+    lower, upper = (
+        words[rule][end] if rule in words else repr(float(x or 0)) for x, rule, end in ends
+    )
+    limits = f"c({lower}, {upper})"
     yield "# phytools snaps the tips to 200 levels, so its likelihood is close but not the same."
     yield f"bounded <- bounded_bm(tree, x, lims = {limits})"
     yield "print(bounded)"

@@ -1,88 +1,95 @@
 """The analyses of a report. One list both runs them and writes the script that repeats them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-import traitscope as ts
+from traitscope.bounded.settings import given_bounds
 from traitscope.calibration.bootstrap import check_settings
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Clade, Tree
-from traitscope.inference.profiles import grid_convergence
-from traitscope.multirate.intervals import RateIntervals
-from traitscope.parallel import Progress, work_options
+from traitscope.declarations import Analysis
+from traitscope.errors import InputError
+from traitscope.inference.model import COMPARISON, VERDICTS
+from traitscope.models import ANALYSES, MODELS, settings_of, shared_by
+from traitscope.multirate.model import CLADE
+from traitscope.parallel import Progress, part_of
 
 _DEFAULT_CLADES = 2
 
 
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    lam: float | str = "auto"
-    ties: str = "rounded"
-    lower: float | str | None = "min"
-    upper: float | str | None = "max"
-    grid: int | str = "auto"
-    se: str | None = "auto"
-    replicates: int = 199
-    seed: int = 0
-    clades: Sequence[Clade] = ()
-
-    def pick(self, *names: str) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in names}
-
-
 @dataclass(frozen=True)
 class Step:
-    """`name = function(subject, **options)`, where `subject` names the data or an earlier step."""
+    """`name = function(subject, **options)`, under the title of a section."""
 
     name: str
-    function: Callable[..., Any]
-    subject: str
-    options: dict[str, Any] = field(default_factory=dict)
+    analysis: Analysis
+    section: str
+    own: dict[str, Any] = field(default_factory=dict)
 
-    def run(self, results: dict[str, Any], executor: Executor | None, progress: Progress) -> Any:
-        work = work_options(self.function, executor, progress)
-        return self.function(results[self.subject], **self.options, **work)
-
-    def source(self) -> str:
-        name = self.function.__name__
-        arguments = [f"{option}={_literal(value)}" for option, value in self.options.items()]
-        if "." in self.function.__qualname__:
-            return f"{self.name} = {self.subject}.{name}({', '.join(arguments)})"
-        prefix = "ts." if name in ts.__all__ else ""  # type: ignore[attr-defined]
-        return f"{self.name} = {prefix}{name}({', '.join([self.subject, *arguments])})"
+    def source(self, options: dict[str, Any]) -> str:
+        function, subject = self.analysis.function.partition(":")[2], self.analysis.of
+        arguments = [f"{option}={_literal(value)}" for option, value in options.items()]
+        if "." in function:
+            return f"{self.name} = {subject}.{function.partition('.')[2]}({', '.join(arguments)})"
+        return f"{self.name} = ts.{function}({', '.join([subject, *arguments])})"
 
 
-def plan(data: Dataset, settings: Settings) -> list[Step]:
-    """The fits come first, so that a bad setting is refused before any slow work."""
-    check_settings(settings.replicates, settings.seed, optional=True)
-    clades = [_as_named(data.tree, c) for c in settings.clades or main_clades(data.tree)]
-    pick, testing = settings.pick, ("se", "replicates", "seed")
-    steps = [
-        Step("rates", ts.fit_multirate, "data", pick("lam", "ties", "se")),
-        Step("bounded", ts.fit_bounded, "data", pick("lower", "upper", "grid", "se")),
-        Step("intervals", ts.rate_intervals, "data", pick("lam", "ties", "se")),
-        Step("path", ts.lambda_path, "data", pick("ties", "se")),
-        *(
-            Step(
-                f"clade_{n}",
-                RateIntervals.clade,
-                "intervals",
-                {"clade": clade},
+class Plan:
+    """The steps of one report, and once it has run, their results and their lines of script."""
+
+    def __init__(self, data: Dataset, clades: Sequence[Clade], inside: bool, **chosen: Any) -> None:
+        known = settings_of(VERDICTS, *ANALYSES.values())
+        for name in chosen.keys() - known.keys():
+            raise InputError(f"A report has no setting {name}. It takes {', '.join(known)}.")
+        self.data, self._inside = data, inside
+        self.chosen = {name: setting.default for name, setting in known.items()} | chosen
+        check_settings(self.chosen["replicates"], self.chosen["seed"], optional=True)
+        self._clades = [_as_named(data.tree, clade) for clade in clades or main_clades(data.tree)]
+        self.steps = list(self._steps())
+        self.results: dict[str, Any] = {}
+        self.script: list[str] = []
+
+    def _steps(self) -> Iterator[Step]:
+        if self.chosen["replicates"]:
+            yield Step(VERDICTS.name, VERDICTS, "The tests")
+        yield Step(COMPARISON.name, COMPARISON, "The tests", {"replicates": 0})
+        for model in MODELS.values():
+            for analysis in (model.fit, *model.analyses):
+                if CLADE in analysis.settings:
+                    for number, clade in enumerate(self._clades, 1):
+                        yield Step(f"clade_{number}", analysis, model.title, {CLADE.name: clade})
+                elif analysis.heading and analysis.applies_to(self.data):
+                    yield Step(analysis.name, analysis, model.title)
+
+    def run(self, executor: Executor | None, progress: Progress) -> None:
+        for key in ("bounded", "multirate"):  # So that a bad setting is refused before slow work.
+            fit = MODELS[key].fit
+            fit.run(self.data, shared_by(fit, self.chosen, (None, None)))
+        costs = [step.analysis.cost for step in self.steps]
+        if self.chosen["replicates"]:
+            costs[0] *= self.chosen["replicates"] / 199
+        for at, step in enumerate(self.steps):
+            options = shared_by(step.analysis, self.chosen | step.own, self._within())
+            subject, part = (
+                self.results.get(step.analysis.of, self.data),
+                part_of(progress, at, costs),
             )
-            for n, clade in enumerate(clades, 1)
-        ),
-        Step("cross_validation", ts.cross_validate, "data", pick("ties", "se", "seed")),
-        Step("rate_test", ts.rate_variation_test, "data", pick("ties", *testing)),
-        Step("models", ts.compare_models, "data", pick("lower", "upper", *testing)),
-        Step("profiles", ts.profile_bounded, "bounded"),
-        Step("grids", grid_convergence, "bounded"),
-    ]
-    return [step for step in steps if settings.replicates or step.name != "rate_test"]
+            self.results[step.name] = step.analysis.run(subject, options, executor, part)
+            self.script.append(step.source(options))
+            part(1, 1)
+
+    def _within(self) -> tuple:
+        """The bounds that the rates stay inside: those that are given, supported or insisted on."""
+        bounds = self.chosen["lower"], self.chosen["upper"]
+        if self._inside:
+            return bounds
+        verdicts = self.results.get(VERDICTS.name)
+        return verdicts.within if verdicts else given_bounds(*bounds)
 
 
 def _as_named(tree: Tree, clade: Clade) -> str | list[str]:

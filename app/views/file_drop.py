@@ -7,7 +7,7 @@ import panel_material_ui as pmui
 
 from traitscope.app.models.upload import File
 from traitscope.readers.limits import MAX_BYTES, too_large
-from traitscope.wording import shorten
+from traitscope.wording import clipped
 
 _STYLE = {"height": 84, "border": "2px dashed", "textTransform": "none", "fontSize": 15}
 
@@ -56,7 +56,7 @@ class FileDrop(pmui.FileInput):
         elif not files or not files[0].contents.strip():
             self._turn_away("It is empty.")
         else:
-            self.show(f"Uploaded {shorten(files[0].name, 60)}")
+            self.show(f"Uploaded {clipped(files[0].name, 60)}")
             self._take(files[0])
 
     def _turn_away(self, why: str) -> None:

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import panel as pn
 
-from traitscope.app.figures.detail import clipped
 from traitscope.app.models.analysis import Analysis
 from traitscope.app.views.jobs import JobView
 from traitscope.app.views.layout import button, line
@@ -13,7 +12,7 @@ from traitscope.app.views.text import Text
 from traitscope.bounded.result import BoundedFit
 from traitscope.multirate.result import MultirateFit
 from traitscope.notes import as_notes
-from traitscope.wording import format_number
+from traitscope.wording import clipped, format_number
 
 
 def rate_verdict(analysis: Analysis) -> JobView:

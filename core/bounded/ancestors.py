@@ -2,16 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from traitscope.arrays import Floats, Ints
+from traitscope.arrays import Floats, Ints, frozen
 from traitscope.bounded.interpolation import resample
-from traitscope.bounded.likelihood import Likelihood
 from traitscope.bounded.pruning import prune_upward
 from traitscope.bounded.smoothing import smooth_downward, smooth_tips
 from traitscope.bounded.windows import Interval, Layout, cell_centres
-from traitscope.engine.sample import UNOBSERVED
+from traitscope.checks import check_numbers, check_times
+from traitscope.data.dataset import Dataset
+from traitscope.data.tree import Clade
+from traitscope.engine.sample import UNOBSERVED, Units
 from traitscope.jit import kernel
 
 _SUMMARY_POINTS = 200
@@ -28,7 +32,7 @@ class NodeDensities:
 
     @classmethod
     def of(cls, layout: Layout, grid: int) -> "NodeDensities":
-        messages = prune_upward(layout, grid, True)[2]
+        messages = prune_upward(layout, grid, True, True)[2]
         found = smooth_downward(layout, messages, math.nan)
         smooth_tips(layout, messages, found)
         return cls(found.windows, found.log_mass, layout.bounds)
@@ -76,26 +80,85 @@ def _summarise(windows: Floats, log_mass: Floats, bounds: Interval) -> Floats:
     return rows
 
 
-def along_lineage(
-    likelihood: Likelihood, layout: Layout, grid: int, node: int, times: Floats, x: Floats
-) -> Floats:
-    """The density at each time on the way to `node`, and 0 after it. All in a `Sample`'s units.
+class Ancestors:
+    """Ancestors given the tips, in the trait's units, under any variances of the branches."""
 
-    A node is put on the lineage at each time, and the usual passes do the rest.
-    """
-    lineage = likelihood.data.tree.lineage(node)
-    depths = likelihood.sample.depth[lineage]
-    # Rounding must not carry a time off its node, or past the end of the lineage.
-    place = np.searchsorted(depths, times - 1e-9)
-    rows = np.flatnonzero(place < len(lineage))
-    below, height = lineage[place[rows]], depths[place[rows]] - times[rows]
-    height[height < 1e-9] = 0.0
-    share = height / np.maximum(likelihood.sample.length[below], 1e-300)
-    split, nodes = _split_branches(layout, below, layout.variance[below] * share)
-    posterior, density = NodeDensities.of(split, grid), np.zeros((len(times), len(x)))
-    for row, new_node in zip(rows, nodes, strict=True):
-        density[row] = posterior.density(new_node, x)
-    return density
+    def __init__(self, data: Dataset, units: Units, layout: Layout, grid: int) -> None:
+        self._data, self._units, self._layout = data, units, layout
+        # Densities need more points than their integrals do, but no more than can be shown.
+        self._grid = min(max(grid, 48 if data.tree.n_tips <= 300 else 24), 128)
+
+    @cached_property
+    def _nodes(self) -> NodeDensities:
+        return NodeDensities.of(self._layout, self._grid)
+
+    @cached_property
+    def _summaries(self) -> Floats:
+        return self._nodes.summaries()
+
+    @cached_property
+    def mean(self) -> Floats:
+        return self._in_trait_units(self._summaries[0])
+
+    @cached_property
+    def sd(self) -> Floats:
+        return frozen(self._summaries[1] * self._units.spread)
+
+    @property
+    def interval(self) -> tuple[Floats, Floats]:
+        return self._in_trait_units(self._summaries[2]), self._in_trait_units(self._summaries[3])
+
+    def at_node(self, node: int, x: ArrayLike) -> Floats:
+        return self._nodes.density(node, self._scaled(x)) / self._units.spread
+
+    def along_lineage(self, node: int, times: Floats, x: ArrayLike) -> Floats:
+        """A node is put on the lineage at each time, and the usual passes do the rest."""
+        tree, scaled = self._data.tree, self._scaled(x)
+        lineage, dust = tree.lineage(node), 1e-9 * tree.height
+        # Rounding must not carry a time off its node, or past the end of the lineage.
+        place = np.searchsorted(tree.depth[lineage], times - dust)
+        rows = np.flatnonzero(place < len(lineage))
+        below = lineage[place[rows]]
+        height = tree.depth[below] - times[rows]
+        share = np.where(height < dust, 0.0, height / np.maximum(tree.branch_length[below], dust))
+        split, nodes = _split_branches(self._layout, below, self._layout.variance[below] * share)
+        found, density = NodeDensities.of(split, self._grid), np.zeros((len(times), len(scaled)))
+        for row, new_node in zip(rows, nodes, strict=True):
+            density[row] = found.density(new_node, scaled)
+        return density / self._units.spread
+
+    def _scaled(self, x: ArrayLike) -> Floats:
+        return (check_numbers(x, "x") - self._units.centre) / self._units.spread
+
+    def _in_trait_units(self, by_node: Floats) -> Floats:
+        """Exact tips keep their values to the last digit."""
+        tips, values = self._data.tree.tips, self._units.centre + self._units.spread * by_node
+        values[tips] = np.where(self._summaries[1, tips] == 0, self._data.values, values[tips])
+        return frozen(values)
+
+
+class HasAncestors:
+    """The densities that a fit with `Ancestors` offers."""
+
+    data: Dataset
+
+    @property
+    def _ancestors(self) -> Ancestors:
+        raise NotImplementedError
+
+    def ancestor_density(self, node: Clade, x: ArrayLike) -> Floats:
+        """(n_x,) The density of a node's value given the data.
+
+        `node` is a number, a name, or the tips whose most recent common ancestor is meant.
+        """
+        return self._ancestors.at_node(self.data.tree.find(node), x)
+
+    def lineage_density(self, node: Clade, times: ArrayLike, x: ArrayLike) -> Floats:
+        """(n_times, n_x) The density along the lineage from the root to `node`, given the data.
+
+        It is 0 after the lineage ends. At a tip with no error it is infinite at the tip's value.
+        """
+        return self._ancestors.along_lineage(self.data.tree.find(node), check_times(times), x)
 
 
 def _split_branches(layout: Layout, below: Ints, above_by: Floats) -> tuple[Layout, Ints]:

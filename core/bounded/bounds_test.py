@@ -1,5 +1,6 @@
 """Are the bounds real? A test calibrated by simulation on the user's tree."""
 
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -9,11 +10,11 @@ import numpy as np
 from traitscope.bounded.fit import fit_bounded
 from traitscope.bounded.likelihood import Likelihood
 from traitscope.bounded.search import Effort
-from traitscope.bounded.settings import Bound, BoundSetting, read_bounds
+from traitscope.bounded.settings import Bound, BoundSetting, reachable_bounds, read_bounds
 from traitscope.bounded.starts import find_optima
 from traitscope.calibration.bootstrap import Bootstrap, Trial
 from traitscope.calibration.causes import log_jacobian
-from traitscope.calibration.checks import run_checks
+from traitscope.calibration.checks import Challenge, run_checks
 from traitscope.calibration.nulls import null_from
 from traitscope.calibration.result import BootstrapTest, Wording
 from traitscope.data.dataset import Dataset
@@ -41,6 +42,7 @@ _WORDINGS = {
         "unbounded Brownian motion can look this bounded by chance, so these data cannot say "
         "whether there are any",
         "log-likelihood gained over BM",
+        "the bounds against Brownian motion",
     ),
     "ou": Wording(
         "of bounds rather than a pull toward an optimum",
@@ -48,6 +50,7 @@ _WORDINGS = {
         "that process explains by chance.",
         "these data do not rule out either",
         "log-likelihood gained over OU",
+        "the bounds against an Ornstein–Uhlenbeck process",
     ),
 }
 
@@ -81,7 +84,7 @@ class BoundsQuestion:
     has_one_scale = True
 
     def trial(self, data: Dataset, se: ErrorRule, scale: Scale) -> Trial:
-        fit = fit_bounded(data, *_reachable(data, se, self.lower, self.upper), se=se)
+        fit = fit_bounded(data, *reachable_bounds(data, se, self.lower, self.upper), se=se)
         evolving = data.transformed(scale) if scale else data
         model = "bm" if scale else self.null
         null = fit_gaussian(evolving, model, tip_errors(evolving, se))
@@ -98,17 +101,6 @@ class BoundsQuestion:
         observed = fit.log_likelihood - gain.unbounded(data, fit.errors, evolving)
         # The ties put the rounding back. Counted twice, it would lower every replicate's gain.
         return Trial(observed, null_from(null).less_rounding(), gain)
-
-
-def _reachable(
-    data: Dataset, se: ErrorRule, lower: BoundSetting, upper: BoundSetting
-) -> tuple[BoundSetting, BoundSetting]:
-    """Leaving a tip out can make the rest exact, and then a known bound must give way to them."""
-    exact = data.values[tip_errors(data, se).exact]
-    return (
-        lower if isinstance(lower, str | None) else float(exact.min(initial=lower)),
-        upper if isinstance(upper, str | None) else float(exact.max(initial=upper)),
-    )
 
 
 def _margins(data: Dataset, bounds: tuple[Bound, Bound]) -> tuple[Bound, Bound]:
@@ -219,6 +211,7 @@ def ask_bounds(
     se: ErrorRule,
     bootstrap: Bootstrap,
     progress: Progress | None = None,
+    challenges: Iterable[Challenge] = (),
 ) -> BoundsTest:
     if question.null not in ("bm", "ou"):
         raise InputError(f'The null model is {question.null!r}. Use "bm" or "ou".')
@@ -230,7 +223,7 @@ def ask_bounds(
         data=data,
         errors=errors,
         null=question.null,
-        checks=run_checks(question, data, se, bootstrap, progress),
+        checks=run_checks(question, data, se, bootstrap, progress, challenges),
         replicates=int(bootstrap.replicates),
         seed=int(bootstrap.seed),
         fitted_se=fit_gaussian(data, question.null, errors).fitted_se,

@@ -1,7 +1,9 @@
 """Fit Brownian motion between reflecting bounds."""
 
 import math
+from collections.abc import Mapping
 from itertools import compress
+from typing import Any
 
 from traitscope.bounded.coordinates import LOG_RATE_LIMITS
 from traitscope.bounded.grids import ACCURACY, Refined, refine
@@ -14,6 +16,7 @@ from traitscope.data.dataset import Dataset
 from traitscope.engine.tip_errors import ErrorRule, tip_errors
 from traitscope.gaussian.fit import NO_ROOM, ONLY_ERROR
 from traitscope.notes import Note, listed
+from traitscope.result import Score
 
 SATURATED = Note(
     "saturated",
@@ -119,3 +122,7 @@ def _beyond_known(likelihood: Likelihood, bounds: tuple[Bound, Bound]) -> list[N
     beyond |= (data.values > upper.value) & (upper.rule == "known")
     what = "Tips beyond a bound that you gave are put down to measurement error"
     return listed("beyond-bound", what, compress(data.tree.tip_names, beyond))
+
+
+def score(data: Dataset, chosen: Mapping[str, Any]) -> Score:
+    return Score.of(fit_bounded(data, chosen["lower"], chosen["upper"], se=chosen["se"]))

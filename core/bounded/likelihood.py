@@ -1,12 +1,12 @@
 """The likelihood of one data set as a function of the parameters, free of units."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from traitscope.arrays import Floats
-from traitscope.bounded.pruning import prune_upward
+from traitscope.bounded.pruning import NO, prune_upward
 from traitscope.bounded.smoothing import smooth_downward
 from traitscope.bounded.windows import Layout
 from traitscope.data.dataset import Dataset
@@ -16,7 +16,6 @@ from traitscope.jit import kernel
 
 _TINY_ERROR = 1e-10  # Below this variance, the slope in a tip's value is lost to rounding.
 _NUDGE = 1e-5
-_WHERE_NEEDED: Any = np.bool_(False)  # For a literal False, numba would compile the pass again.
 
 
 class Parameters(NamedTuple):
@@ -55,7 +54,7 @@ class Likelihood:
 
     def with_root(self, parameters: Parameters, grid: int) -> tuple[float, float]:
         """The log-likelihood, and the root value at which it was taken."""
-        value, root = _log_likelihood(self.layout(parameters), grid)
+        value, root = log_likelihood_and_root(self.layout(parameters), grid)
         return value + self.jacobian, root
 
     def with_slopes(
@@ -102,8 +101,8 @@ class Likelihood:
 
 
 @kernel
-def _log_likelihood(layout: Layout, cells: int) -> tuple[float, float]:
-    value, root, _ = prune_upward(layout, cells, _WHERE_NEEDED)
+def log_likelihood_and_root(layout: Layout, cells: int) -> tuple[float, float]:
+    value, root, _ = prune_upward(layout, cells, NO, NO)
     return value, root
 
 
@@ -117,7 +116,7 @@ def _slopes(
     variances changes only the Jacobian. That gives the bounds' slopes from the others, unless a
     node is observed exactly, when they are NaN.
     """
-    value, root, messages = prune_upward(layout, cells, _WHERE_NEEDED)
+    value, root, messages = prune_upward(layout, cells, NO, NO)
     found = smooth_downward(layout, messages, root)
     by_rate = by_noise = by_error = by_shift = by_stretch = 0.0
     for node in range(len(noise)):

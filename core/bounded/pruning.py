@@ -17,6 +17,8 @@ from traitscope.engine import pruning as normal
 from traitscope.engine.sample import UNOBSERVED
 from traitscope.jit import kernel
 
+NO: Any = np.bool_(False)  # For a literal False, numba would compile the pass again.
+
 
 class Messages(NamedTuple):
     """What the pass up leaves at each node.
@@ -41,9 +43,12 @@ class Messages(NamedTuple):
 
 
 @kernel
-def prune_upward(layout: Layout, cells: int, everywhere: bool) -> tuple[float, float, Messages]:
+def prune_upward(
+    layout: Layout, cells: int, everywhere: bool, integrated: bool
+) -> tuple[float, float, Messages]:
     """The log-likelihood at the best root value, that value, and the messages.
 
+    If `integrated`, the likelihood is instead integrated over the root, whose value is NaN.
     With `everywhere`, no clade is taken as free, so that every node has a grid.
     """
     n, windows = len(layout.parent), place_windows(layout)
@@ -55,7 +60,7 @@ def prune_upward(layout: Layout, cells: int, everywhere: bool) -> tuple[float, f
         if not free[node] and layout.clade_end[node] > node + 1:
             x = cell_centres((windows[node, 0], windows[node, 1]), cells)
             _gather(node, layout, messages, x, messages.own[node], messages.arriving, scratch)
-    height, root = _best_root(layout, messages)
+    height, root = (_over_root(messages), math.nan) if integrated else _best_root(layout, messages)
     return log_likelihood + height, root, messages
 
 
@@ -118,6 +123,15 @@ def send(
             messages.own[node, 0] = 0.0
         window = messages.windows[node, 0], messages.windows[node, 1]
         cross_branch(messages.own[node], window, variance, layout.bounds, x, out, slope)
+
+
+@kernel
+def _over_root(messages: Messages) -> float:
+    message, width = messages.own[0], messages.windows[0, 1] - messages.windows[0, 0]
+    top, total = message[peak(message)], 0.0
+    for i in range(len(message)):
+        total += math.exp(message[i] - top)
+    return top + math.log(total * width / len(message)) if width > 0 else top
 
 
 @kernel

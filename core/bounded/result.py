@@ -3,27 +3,26 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from traitscope.arrays import Floats, frozen
-from traitscope.bounded.ancestors import NodeDensities, along_lineage
+from traitscope.arrays import Floats
+from traitscope.bounded.ancestors import Ancestors, HasAncestors
 from traitscope.bounded.density import transition_density
 from traitscope.bounded.likelihood import Likelihood, Parameters
 from traitscope.bounded.settings import BoundSetting, Rule
-from traitscope.bounded.words import describe_bound, describe_crossing
-from traitscope.data.tree import Clade
-from traitscope.errors import InputError
-from traitscope.result import Result, Row, noise_fact
+from traitscope.bounded.words import bounds_in_words, describe_bound, describe_crossing
+from traitscope.checks import check_numbers, check_times
+from traitscope.data.node_tables import node_table
+from traitscope.result import Fact, Result, noise_fact
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class BoundedFit(Result):
+class BoundedFit(Result, HasAncestors):
     """Brownian motion between reflecting bounds, fitted by maximum likelihood.
 
     Ancestors are conditional on the fitted rate and bounds, but not on the fitted root: its
@@ -72,17 +71,37 @@ class BoundedFit(Result):
     fitted_se: float | None
 
     TABLES = ("ancestors",)
+    REFERENCES = (
+        "Boucher, F. C. & Démery, V. (2016). Inferring bounded evolution in phenotypic characters "
+        "from phylogenetic comparative data. Systematic Biology 65:651.",
+    )
 
     @property
     def saturated(self) -> bool:
         """Whether the tips have lost their history, so that σ² and the root are not estimates."""
         return any(note.code == "saturated" for note in self.notes)
 
+    def estimates(self) -> dict[str, Any]:
+        found = {
+            name: getattr(self, name) for name in ("sigma2", "root", "lower", "upper", "h_over_tau")
+        }
+        return found | {
+            "bounded_log_likelihood": self.log_likelihood,
+            "bounded_converged": self.converged,
+        }
+
+    def methods(self) -> list[str]:
+        return [
+            "We fitted Brownian motion with reflecting bounds (Boucher & Démery 2016) by maximum "
+            f"likelihood, with {bounds_in_words(self)}, integrating each ancestor over "
+            f"{self.grid} points."
+        ]
+
     def heading(self) -> str:
         return f"Bounded Brownian motion: {self.data.trait} at {self.data.tree.n_tips:,} tips"
 
-    def facts(self) -> list[Row]:
-        rows: list[Row] = [
+    def facts(self) -> list[Fact]:
+        rows: list[Fact] = [
             ("rate σ²", "too high to estimate" if self.saturated else f"{self.sigma2:.6g}"),
             ("root", "cannot be estimated" if self.saturated else f"{self.root:.6g}"),
             ("lower bound", describe_bound(self.lower, self.lower_rule)),
@@ -106,57 +125,37 @@ class BoundedFit(Result):
         return "not to be interpreted unless the bounds test supports these bounds"
 
     @cached_property
+    def _ancestors(self) -> Ancestors:
+        """The ancestors given the data, which the attributes below read."""
+        layout = self.likelihood.layout(self.parameters)
+        return Ancestors(self.data, self.likelihood.units, layout, self.grid)
+
+    @property
     def node_values(self) -> Floats:
         """(n_nodes,) Each node's mean given the data; at a tip, its value without error."""
-        return self._in_trait_units(self._summaries[0])
+        return self._ancestors.mean
 
-    @cached_property
+    @property
     def node_sd(self) -> Floats:
         """(n_nodes,) Each node's standard deviation given the data."""
-        return frozen(self._summaries[1] * self.likelihood.units.spread)
+        return self._ancestors.sd
 
     @property
     def ancestors(self) -> "pd.DataFrame":
         """A row an ancestor: clade, time, value (its mean), sd, and 95% from lower to upper."""
-        import pandas as pd
-
-        tree = self.data.tree
-        columns = {
-            "clade": tree.node_names,
-            "time": tree.depth,
-            "value": self.node_values,
-            "sd": self.node_sd,
-            "lower": self._in_trait_units(self._summaries[2]),
-            "upper": self._in_trait_units(self._summaries[3]),
-        }
-        return pd.DataFrame(columns).rename_axis("node")[tree.n_children > 0]
+        tree, (lower, upper) = self.data.tree, self._ancestors.interval
+        table = node_table(tree, value=self.node_values, sd=self.node_sd, lower=lower, upper=upper)
+        return table.drop(columns="n_tips")[tree.n_children > 0]
 
     def density(self, times: ArrayLike, x: ArrayLike) -> Floats:
         """(n_times, n_x) The fitted process spreading from the root, not given the tips.
 
         Times run from the root. At time 0 the density is infinite at the root and 0 elsewhere.
         """
-        variance = self.sigma2 * _times(times)[:, None]
-        return transition_density(_numbers(x, "x"), self.root, variance, self.lower, self.upper)
-
-    def ancestor_density(self, node: Clade, x: ArrayLike) -> Floats:
-        """(n_x,) The density of a node's value given the data.
-
-        `node` is a number, a name, or the tips whose most recent common ancestor is meant.
-        """
-        density = self._posterior.density(self.data.tree.find(node), self._scaled(x))
-        return density / self.likelihood.units.spread
-
-    def lineage_density(self, node: Clade, times: ArrayLike, x: ArrayLike) -> Floats:
-        """(n_times, n_x) The density along the lineage from the root to `node`, given the data.
-
-        It is 0 after the lineage ends. At a tip with no error it is infinite at the tip's value.
-        """
-        tree = self.data.tree
-        path = tree.find(node), _times(times) / tree.height, self._scaled(x)
-        layout = self.likelihood.layout(self.parameters)
-        density = along_lineage(self.likelihood, layout, self._ancestor_grid, *path)
-        return density / self.likelihood.units.spread
+        variance = self.sigma2 * check_times(times)[:, None]
+        return transition_density(
+            check_numbers(x, "x"), self.root, variance, self.lower, self.upper
+        )
 
     @property
     def bound_settings(self) -> tuple[BoundSetting, BoundSetting]:
@@ -180,44 +179,3 @@ class BoundedFit(Result):
             math.inf if self.upper is None else scale(self.upper),
             (self.fitted_se or 0.0) / units.spread,
         )
-
-    @property
-    def _ancestor_grid(self) -> int:
-        """Densities need more points than their integrals do, but no more than can be shown."""
-        return min(max(self.grid, 48 if self.data.tree.n_tips <= 1000 else 24), 128)
-
-    @cached_property
-    def _posterior(self) -> NodeDensities:
-        return NodeDensities.of(self.likelihood.layout(self.parameters), self._ancestor_grid)
-
-    @cached_property
-    def _summaries(self) -> Floats:
-        return self._posterior.summaries()
-
-    def _scaled(self, x: ArrayLike) -> Floats:
-        units = self.likelihood.units
-        return (_numbers(x, "x") - units.centre) / units.spread
-
-    def _in_trait_units(self, by_node: Floats) -> Floats:
-        """Exact tips keep their values to the last digit."""
-        units, tips = self.likelihood.units, self.data.tree.tips
-        values = units.centre + units.spread * by_node
-        values[tips] = np.where(self._summaries[1, tips] == 0, self.data.values, values[tips])
-        return frozen(values)
-
-
-def _numbers(values: ArrayLike, name: str) -> Floats:
-    try:
-        array = np.atleast_1d(np.asarray(values, dtype=np.float64))
-    except (TypeError, ValueError):
-        array = np.array([math.nan])
-    if array.ndim > 1 or not np.isfinite(array).all():
-        raise InputError(f"{name} must be a finite number, or a list of them.")
-    return array
-
-
-def _times(values: ArrayLike) -> Floats:
-    times = _numbers(values, "times")
-    if (times < 0).any():
-        raise InputError(f"A time is {times.min():g}. Times run forward from 0 at the root.")
-    return times

@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from traitscope.bounded.likelihood import Likelihood
+from traitscope.data.dataset import Dataset
+from traitscope.engine.tip_errors import ErrorRule, tip_errors
 from traitscope.errors import InputError
 from traitscope.wording import quote
 
@@ -90,3 +92,22 @@ def read_grid(grid: object, n_tips: int) -> int | None:
             f'grid is {grid!r}. Use "auto", or a whole number from {MIN_GRID} to {most:,}.'
         )
     return int(grid)
+
+
+def given_bounds(lower: BoundSetting, upper: BoundSetting) -> tuple[BoundSetting, BoundSetting]:
+    """The bounds that are known in advance, with None for any that the data would set."""
+    return (
+        None if isinstance(lower, str) or lower == -math.inf else lower,
+        None if isinstance(upper, str) or upper == math.inf else upper,
+    )
+
+
+def reachable_bounds(
+    data: Dataset, se: ErrorRule, lower: BoundSetting, upper: BoundSetting
+) -> tuple[BoundSetting, BoundSetting]:
+    """Leaving a tip out can make the rest exact, and then a known bound must give way to them."""
+    exact = data.values[tip_errors(data, se).exact]
+    return (
+        lower if isinstance(lower, str | None) else float(exact.min(initial=lower)),
+        upper if isinstance(upper, str | None) else float(exact.max(initial=upper)),
+    )

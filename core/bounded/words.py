@@ -1,8 +1,16 @@
 """A bounded fit's numbers in plain words."""
 
+from typing import Any
+
 from traitscope.bounded.settings import Rule
 
 _ORIGINS = {"known": "given", "extreme": "the data's extreme", "fit": "fitted"}
+_RULES = {
+    "none": "no {side} bound",
+    "known": "the {side} bound fixed at {value:.6g}",
+    "extreme": "the {side} bound at the observed extreme ({value:.6g})",
+    "fit": "the {side} bound fitted ({value:.6g})",
+}
 
 
 def describe_bound(value: float | None, rule: Rule) -> str:
@@ -19,3 +27,9 @@ def describe_crossing(h_over_tau: float) -> str:
     if h_over_tau < 10:
         return "lineages have crossed the whole interval, so deep ancestors cannot be told"
     return "lineages have crossed the interval many times, so σ² and ancestors can hardly be told"
+
+
+def bounds_in_words(fit: Any) -> str:
+    """Both bounds of a fit, for a methods paragraph."""
+    lower = _RULES[fit.lower_rule].format(side="lower", value=fit.lower)
+    return f"{lower} and {_RULES[fit.upper_rule].format(side='upper', value=fit.upper)}"

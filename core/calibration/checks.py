@@ -1,7 +1,8 @@
-"""A finding counts only if it survives each mundane explanation that the data point to."""
+"""A finding counts only if it survives each other explanation that the data point to."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -33,13 +34,16 @@ class Rival(NamedTuple):
     Attributes
     ----------
     cause
-        "noise", "scale" or "outlier"; None for chance alone.
+        "noise", "scale", "outlier" or another model's name for itself; None for chance alone.
     label
         How the test was repeated, such as "on the log scale".
     reason
         The clause that a verdict gives if this explains the data.
     scale, tip
         The scale that was tried, and the tip that was left out.
+    mild
+        Whether the statistic is spread under it much as under chance alone. Then the first test's
+        replicates can serve again, if the two nulls are alike or the data are far beyond them.
     """
 
     cause: str | None
@@ -47,6 +51,7 @@ class Rival(NamedTuple):
     reason: str = ""
     scale: Scale = None
     tip: str | None = None
+    mild: bool = False
 
 
 CHANCE = Rival(None, "as given")
@@ -62,23 +67,29 @@ class Check:
     p_value: float
 
 
+Challenge = Callable[[Trial], tuple[Rival, Trial] | None]
+"""Another model, which turns the test's trial into one against itself, if it could be the cause."""
+
+
 def run_checks(
     question: Question,
     data: Dataset,
     se: ErrorRule,
     bootstrap: Bootstrap,
-    progress: Progress | None,
+    progress: Progress | None = None,
+    challenges: Iterable[Challenge] = (),
 ) -> tuple[Check, ...]:
     """Test the data as given, then against each rival in turn until one explains them."""
     plain = question.trial(data, se, None)
     first = _check(CHANCE, plain, bootstrap, _slowing(progress, 0))
     checks, drawn = [first], first.null_statistics
-    for rival, (subject, rule) in _rivals(data, se) if first.p_value <= LEVEL else ():
-        trial = question.trial(subject, rule, rival.scale)
-        alike = not (rival.scale and question.has_one_scale)
-        if alike and (trial.null.resembles(plain.null) or far_beyond(trial.observed, drawn)):
+    rivals = chain(
+        _mundane(question, data, se), filter(None, (offer(plain) for offer in challenges))
+    )
+    for rival, trial in rivals if first.p_value <= LEVEL else ():
+        if rival.mild and (trial.null.resembles(plain.null) or far_beyond(trial.observed, drawn)):
             checks.append(Check(rival, trial.observed, drawn, p_value(trial.observed, drawn)))
-        elif not alike and trial.observed <= 0:  # The rival fits better outright.
+        elif trial.observed <= 0 < plain.observed:  # The rival fits better outright.
             checks.append(Check(rival, trial.observed, np.empty(0), 1.0))
         else:
             checks.append(_check(rival, trial, bootstrap, _slowing(progress, len(checks))))
@@ -107,29 +118,39 @@ def _slowing(progress: Progress | None, number: int) -> Progress | None:
     return report
 
 
-def _rivals(data: Dataset, se: ErrorRule) -> Iterator[tuple[Rival, tuple[Dataset, ErrorRule]]]:
-    """Each rival that the data point to, with the data and the rule for errors to test it on."""
+def _mundane(question: Question, data: Dataset, se: ErrorRule) -> Iterator[tuple[Rival, Trial]]:
+    """Each mundane cause that the data point to."""
     if se is None:
         se = "auto"
         if (errors := tip_errors(data, se)).fitted:
-            yield noise_rival(errors.noise), (data, se)
+            yield noise_rival(errors.noise), question.trial(data, se, None)
+    mild = not question.has_one_scale
     if scale := better_scale(data, se).scale:
         reason = f"plain Brownian motion on the {scale} scale explains these data"
         rival = Rival("scale", f"on the {scale} scale", f"{reason}. {advise(data, scale)}", scale)
-        yield rival, (data, se)
+        yield rival._replace(mild=mild), question.trial(data, se, scale)
     if tip := outlying_tip(data.transformed(scale) if scale else data, se):
-        rest = data.without(tip)
-        reason = f"the pattern rests on one species, {tip}. Check its value"
-        yield Rival("outlier", f"without {tip}", reason, tip=tip), (rest, se)
+        rest, reason = (
+            data.without(tip),
+            f"the pattern rests on one species, {tip}. Check its value",
+        )
+        rival = Rival("outlier", f"without {tip}", reason, None, tip, mild=True)
+        yield rival, question.trial(rest, se, None)
         if scale and (scale := better_scale(rest, se).scale):
             label = f"without {tip}, on the {scale} scale"
-            yield Rival("outlier", label, reason, scale, tip), (rest, se)
+            yield (
+                rival._replace(label=label, scale=scale, mild=mild),
+                question.trial(rest, se, scale),
+            )
 
 
 def noise_rival(noise: float) -> Rival:
     size = f"a standard error of about {format_number(noise, 2)}"
     return Rival(
-        "noise", "allowing for noise", f"measurement noise ({size}) explains the data as well"
+        "noise",
+        "allowing for noise",
+        f"measurement noise ({size}) explains the data as well",
+        mild=True,
     )
 
 

@@ -14,6 +14,7 @@ from traitscope.engine.ties import impose_ties, rounding_variance, tie_groups
 from traitscope.engine.tip_errors import TipErrors
 from traitscope.gaussian.result import GaussianFit
 
+_LIMIT = 10.0  # On a log rate about the mean, as in the variable-rate fit.
 _MANY_TIPS = 30  # With fewer, one tip more or less changes the tree too much.
 
 _RANKS: WeakKeyDictionary[Tree, Ints] = WeakKeyDictionary()
@@ -34,6 +35,8 @@ class NullModel:
         The common standard error of the tips that `errors` flags.
     reshape
         Applied to the tips' true values, to fold them into bounds for example.
+    drift_sd : (n_nodes,)
+        If given, each replicate has its own log rates, which change by so much along each branch.
     """
 
     data: Dataset
@@ -44,6 +47,7 @@ class NullModel:
     noise: float
     reshape: Callable[[Floats], Floats] | None = None
     rounding: Floats | float = 0.0
+    drift_sd: Floats | None = None
 
     def replicates(self, seed: int, indices: range) -> list[Dataset]:
         """These data sets. Each depends on neither the workers nor the order of the tips."""
@@ -54,8 +58,14 @@ class NullModel:
         )
         made = []
         for index in indices:
-            draws = np.random.default_rng([seed, index]).standard_normal((2, tree.n_nodes))
+            random = np.random.default_rng([seed, index])
+            draws = random.standard_normal((2, tree.n_nodes))
             change = self.change_sd * draws[0, order]
+            if self.drift_sd is not None:
+                steps = self.drift_sd * random.standard_normal(tree.n_nodes)[order]
+                halfway = descend(parent, np.ones(tree.n_nodes), steps) - steps / 2
+                halfway -= np.average(halfway, weights=tree.branch_length)
+                change *= np.exp(np.clip(halfway, -_LIMIT, _LIMIT) / 2)
             values = self.root + descend(parent, self.kept.copy(), change)[tree.tips]
             values = self.reshape(values) if self.reshape else values
             values += error_sd * draws[1, order[tree.tips]]
@@ -66,7 +76,10 @@ class NullModel:
     def resembles(self, other: "NullModel") -> bool:
         """Whether the two are so alike, units aside, that one's replicates can serve for both."""
         enough = min(self.data.tree.n_tips, other.data.tree.n_tips) >= _MANY_TIPS
-        return enough and np.allclose(self._outline(), other._outline(), rtol=0.2, atol=1e-4)
+        plain = all(null.reshape is None and null.drift_sd is None for null in (self, other))
+        return (
+            enough and plain and np.allclose(self._outline(), other._outline(), rtol=0.2, atol=1e-4)
+        )
 
     def _outline(self) -> list[float]:
         """The known and the fitted error over a branch's variance, the pull, and the ties."""

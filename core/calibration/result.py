@@ -9,9 +9,9 @@ from traitscope.arrays import Floats
 from traitscope.calibration.bootstrap import LEVEL, describe_p, is_borderline, replicate_notes
 from traitscope.calibration.checks import Check, Rival
 from traitscope.data.scales import Scale
-from traitscope.result import Result, Row, json_value
+from traitscope.result import Fact, Result, json_value
 
-BORDERLINE = "p is so near 0.05 that another seed could change the verdict"
+BORDERLINE = "another seed could change this verdict"
 
 
 class Wording(NamedTuple):
@@ -27,12 +27,15 @@ class Wording(NamedTuple):
         What it means if chance alone explains the data.
     statistic
         The statistic's name.
+    tested
+        What follows "We tested".
     """
 
     subject: str
     found: str
     not_found: str
     statistic: str
+    tested: str
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -143,13 +146,23 @@ class BootstrapTest(Result):
             return words.found.format(p=p)
         return f"No evidence {words.subject} ({p}): {words.not_found}."
 
+    def methods(self) -> list[str]:
+        errors = "the ties" if self.errors.exact.all() else "the measurement error and the ties"
+        repeats = ", then ".join(check.rival.label for check in self.checks[1:])
+        return [
+            f"Tests were calibrated by parametric bootstrap ({self.replicates:,} data sets each, "
+            f"seed {self.seed}), simulating on the same tree with {errors} of the real data.",
+            f"We tested {self.wording.tested}"
+            + (f"; we repeated the test {repeats}, and report its largest p." if repeats else "."),
+        ]
+
     def heading(self) -> str:
         return self.verdict
 
-    def facts(self) -> list[Row]:
+    def facts(self) -> list[Fact]:
         usual = np.nanquantile(self.null_statistics, 1 - LEVEL)
         simulations = f"95% of {self.replicates:,} simulations (seed {self.seed})"
-        rows: list[Row] = [
+        rows: list[Fact] = [
             (self.wording.statistic, f"{self.statistic:.2f}"),
             ("by chance", f"{simulations} reach at most {usual:.2f}"),
         ]

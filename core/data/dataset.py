@@ -14,7 +14,7 @@ from traitscope.data.scales import Scale, allows, slope, transformed, whole_of
 from traitscope.data.tree import Tree
 from traitscope.errors import InputError
 from traitscope.notes import Note, as_notes, change
-from traitscope.wording import quote
+from traitscope.wording import printable, quote
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,6 +80,9 @@ class Dataset:
     def __repr__(self) -> str:
         head = f"{self.trait} at {self.tree.n_tips:,} tips; tree height {self.tree.height:.4g}"
         return "\n".join([f"{head} {self.time_unit}".strip(), *(f"Note: {n}" for n in self.notes)])
+
+    def __str__(self) -> str:
+        return printable(repr(self))
 
     def without(self, tips: str | Iterable[str]) -> "Dataset":
         """The same data less one species, or several."""

@@ -1,6 +1,7 @@
-"""The five published data sets that come with the package."""
+"""The published data sets that come with the package."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,7 @@ class Example:
     """A published data set. The first trait is the usual one.
 
     `log` says that it needs logging, and `logged` that its file holds logarithms.
+    `bounds` are the trait's `lower` and `upper`, where they are known.
     """
 
     title: str
@@ -24,6 +26,7 @@ class Example:
     log: bool = False
     logged: bool = False
     time_unit: str = "Myr"
+    bounds: Mapping[str, float] = field(default_factory=dict)
 
 
 EXAMPLES = {
@@ -58,6 +61,13 @@ EXAMPLES = {
         "as distributed in geiger",
         logged=True,
     ),
+    "fruit": Example(
+        "Fruit in the diet of primates",
+        ("fruit_percent",),
+        "Wilman et al. 2014, EltonTraits 1.0; tree by Fritz et al. 2009; as distributed in "
+        "viralemergence/iceberg",
+        bounds={"lower": 0, "upper": 100},
+    ),
 }
 
 
@@ -67,7 +77,8 @@ def example(name: str, trait: str | None = None) -> Dataset:
     Parameters
     ----------
     name
-        "anoles", "mammals", "liolaemids", "turtles" or "primates".
+        "anoles", "mammals", "liolaemids", "turtles", "primates" or "fruit". The last is a
+        percentage, so fit it with `lower=0, upper=100`.
     trait
         One of the set's traits; by default its usual one. Only the anoles have several.
     """

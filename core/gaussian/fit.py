@@ -1,6 +1,9 @@
 """Fit the constant-rate baselines: Brownian motion, Ornstein–Uhlenbeck and early burst."""
 
 import math
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
 
 from traitscope.data.dataset import Dataset
 from traitscope.engine.constant_rate import TOLERANCE, maximise
@@ -9,6 +12,7 @@ from traitscope.engine.tip_errors import ErrorRule, TipErrors, tip_errors
 from traitscope.errors import InputError
 from traitscope.gaussian.result import Baseline, GaussianFit
 from traitscope.notes import Note
+from traitscope.result import Score
 
 # 2αH and rH. Stronger OU would underflow, and is white noise on all but the shortest branches.
 _GROWTH_LIMITS = {"bm": 0.0, "ou": 300.0, "eb": -50.0}
@@ -95,3 +99,10 @@ def require_finite(log_likelihood: float) -> None:
             "The likelihood is undefined, because tips without standard errors are at distance "
             "zero from each other. Pass the data through load(), which merges equal ones."
         )
+
+
+def _score(model: Baseline, data: Dataset, chosen: Mapping[str, Any]) -> Score:
+    return Score.of(fit_gaussian(data, model, tip_errors(data, chosen["se"])))
+
+
+score_bm, score_ou, score_eb = (partial(_score, model) for model in ("bm", "ou", "eb"))

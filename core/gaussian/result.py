@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from traitscope.result import Result, Row, noise_fact
+from traitscope.gaussian.model import NAMES
+from traitscope.result import Fact, Result, noise_fact
 
 Baseline = Literal["bm", "ou", "eb"]
-
-MODEL_NAMES = {"bm": "Brownian motion", "ou": "Ornstein–Uhlenbeck", "eb": "Early burst"}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -42,10 +41,15 @@ class GaussianFit(Result):
     r: float | None = None
     fitted_se: float | None = None
 
-    def heading(self) -> str:
-        return f"{MODEL_NAMES[self.model]}: {self.data.trait} at {self.data.tree.n_tips:,} tips"
+    def estimates(self) -> dict[str, Any]:
+        found = {"sigma2": self.sigma2, "alpha": self.alpha, "r": self.r}
+        found["log_likelihood"] = self.log_likelihood
+        return {f"{self.model}_{name}": x for name, x in found.items() if x is not None}
 
-    def facts(self) -> list[Row]:
+    def heading(self) -> str:
+        return f"{NAMES[self.model]}: {self.data.trait} at {self.data.tree.n_tips:,} tips"
+
+    def facts(self) -> list[Fact]:
         speeds = ("pull α", self.alpha), ("rate change r", self.r)
         return [
             ("rate σ²", f"{self.sigma2:.6g}" + (" at the root" if self.r else "")),

@@ -1,125 +1,124 @@
-"""The four constant-rate models side by side, with the tests that say whether bounds are real."""
+"""The models side by side, with the tests that say whether bounds are real."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from traitscope.bounded.bounds_test import BoundsTest, Null, bounds_test
-from traitscope.bounded.fit import fit_bounded
 from traitscope.bounded.result import BoundedFit
 from traitscope.bounded.settings import BoundSetting
-from traitscope.calibration.bootstrap import check_settings
-from traitscope.calibration.result import BORDERLINE
+from traitscope.calibration.bootstrap import Bootstrap, check_settings
 from traitscope.data.dataset import Dataset
-from traitscope.data.scales import Scale
+from traitscope.declarations import resolve
 from traitscope.engine.tip_errors import ErrorRule
-from traitscope.gaussian.fit import fit_bm, fit_eb, fit_ou
-from traitscope.gaussian.result import MODEL_NAMES, GaussianFit
-from traitscope.parallel import Progress, part_of
-from traitscope.result import Result, Row, json_value
+from traitscope.errors import InputError
+from traitscope.gaussian.model import NAMES
+from traitscope.gaussian.result import GaussianFit
+from traitscope.inference.questions import BoundsVerdict, Questions
+from traitscope.models import MODELS
+from traitscope.multirate.problem import TieRule
+from traitscope.parallel import INLINE, Progress, part_of, run_jobs
+from traitscope.result import Fact, Score, json_value
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_NAMES = MODEL_NAMES | {"bounded": "Bounded Brownian motion"}
-_NULLS: tuple[Null, Null] = "bm", "ou"
+_DECLARED = {row.key: row for model in MODELS.values() for row in model.rows}
+ALWAYS = (*NAMES, "bounded")
+ROWS = {key: _DECLARED[key] for key in (*ALWAYS, *_DECLARED)}
+
+TRUST = (
+    "AIC is a fair guide between rows that have the same bounds, or none, though it leans toward "
+    "Ornstein–Uhlenbeck. It favours bounds that come from the data even where there are none, so "
+    "only the test can speak for those. Variable rates are scored with their rates integrated out."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ModelComparison(Result):
-    """BM, OU, early burst and bounded BM under one error model.
-
-    AIC is shown but names no winner: it favours bounds in most unbounded data sets.
+class ModelComparison(BoundsVerdict):
+    """The models under one rule for errors, and the verdict on the bounds.
 
     Attributes
     ----------
-    baselines
-        The fits of "bm", "ou" and "eb".
-    bounded
-        The bounded fit.
+    scores
+        By key: each model's fit, log-likelihood and number of parameters.
     tests
         `bounds_test` against "bm" and "ou"; empty if the tests were skipped.
-    supported
-        Whether both tests support the bounds.
-    verdict
-        What the tests say together, in one plain sentence.
     """
 
-    baselines: Mapping[str, GaussianFit]
-    bounded: BoundedFit
-    tests: Mapping[str, BoundsTest]
-    supported: bool
-    verdict: str
+    scores: Mapping[str, Score]
+
+    TABLES = ("table",)
+
+    @property
+    def baselines(self) -> dict[str, GaussianFit]:
+        """The fits of "bm", "ou" and "eb"."""
+        return {key: cast(GaussianFit, self.scores[key].fit) for key in NAMES}
+
+    @property
+    def bounded(self) -> BoundedFit:
+        return cast(BoundedFit, self.scores["bounded"].fit)
 
     @property
     def table(self) -> "pd.DataFrame":
         """A row a model, indexed by its key: name, log_likelihood, k, aic, aicc, sigma2, root.
 
-        AICc is infinite where there are too few tips for it.
+        AICc is infinite where there are too few tips for it. Where rates vary, `sigma2` is their
+        geometric mean.
         """
         import pandas as pd
 
         return pd.DataFrame(self._rows()).set_index("model")
 
-    TABLES = ("table",)
-
-    @property
-    def deciding(self) -> BoundsTest | None:
-        """The first test that does not support the bounds, if one does not."""
-        return next((test for test in self.tests.values() if not test.supported), None)
-
-    @property
-    def better_scale(self) -> Scale:
-        """The scale that the verdict advises, if it advises one."""
-        return self.deciding.better_scale if self.deciding else None
-
-    @property
-    def suspect(self) -> str | None:
-        """The species that the verdict says to check, if any."""
-        return self.deciding.suspect if self.deciding else None
-
     def heading(self) -> str:
         return f"Models of {self.data.trait} at {self.data.tree.n_tips:,} tips"
 
-    def facts(self) -> list[Row]:
-        rows: list[Row] = [("Model", "Log-likelihood", "k", "AIC", "AICc")]
+    def facts(self) -> list[Fact]:
+        rows: list[Fact] = [("Model", "Log-likelihood", "k", "AIC", "AICc")]
         for row in self._rows():
             aicc = f"{row['aicc']:.2f}" if math.isfinite(row["aicc"]) else "–"
-            numbers = f"{row['log_likelihood']:.3f}", str(row["k"]), f"{row['aic']:.2f}", aicc
+            numbers = f"{row['log_likelihood']:.2f}", str(row["k"]), f"{row['aic']:.2f}", aicc
             rows.append((row["name"], *numbers))
         return rows
 
     def remarks(self) -> list[str]:
-        lines = ["AIC favours bounds in most unbounded data, so it names no winner.", self.verdict]
-        if self.bounded.h_over_tau is not None and not self.bounded.saturated:
-            meaning = self.bounded.describe_h_over_tau(self.supported)
-            lines.append(f"H/τ = {self.bounded.h_over_tau:.3g}: {meaning}.")
+        if not self.tests:
+            return [TRUST]
+        fit, lines = self.bounded, [TRUST, self.verdict]
+        if fit.h_over_tau is not None and not fit.saturated:
+            lines.append(f"H/τ = {fit.h_over_tau:.3g}: {fit.describe_h_over_tau(self.supported)}.")
         return lines
+
+    def methods(self) -> list[str]:
+        compared = (
+            "For comparison we fitted Brownian motion, an Ornstein–Uhlenbeck process with its "
+            "optimum at the root, and an early burst; models with variable rates entered the "
+            "comparison through their marginal likelihood."
+        )
+        return [compared, *super().methods()]
 
     def to_dict(self) -> dict[str, Any]:
         """The scalar fields, with `models` (the rows of `table`) and `tests` by null."""
         models = [{key: json_value(value) for key, value in row.items()} for row in self._rows()]
-        tests = {null: test.to_dict() for null, test in self.tests.items()}
-        return super().to_dict() | {"models": models, "tests": tests}
+        return super().to_dict() | {"models": models}
 
     def _rows(self) -> list[dict[str, Any]]:
-        fits: dict[str, GaussianFit | BoundedFit] = {**self.baselines, "bounded": self.bounded}
-        return [_row(model, fit) for model, fit in fits.items()]
+        return [_row(key, score) for key, score in self.scores.items()]
 
 
-def _row(model: str, fit: GaussianFit | BoundedFit) -> dict[str, Any]:
-    aic, spare = 2 * (fit.k - fit.log_likelihood), fit.data.tree.n_tips - fit.k - 1
+def _row(key: str, score: Score) -> dict[str, Any]:
+    fit, log_likelihood, k, sigma2, root = score
+    aic, spare = 2 * (k - log_likelihood), fit.data.tree.n_tips - k - 1
     return {
-        "model": model,
-        "name": _NAMES[model],
-        "log_likelihood": fit.log_likelihood,
-        "k": fit.k,
+        "model": key,
+        "name": ROWS[key].name,
+        "log_likelihood": log_likelihood,
+        "k": k,
         "aic": aic,
-        "aicc": aic + 2 * fit.k * (fit.k + 1) / spare if spare > 0 else math.inf,
-        "sigma2": fit.sigma2,
-        "root": fit.root,
+        "aicc": aic + 2 * k * (k + 1) / spare if spare > 0 else math.inf,
+        "sigma2": sigma2,
+        "root": root,
     }
 
 
@@ -129,79 +128,51 @@ def compare_models(
     upper: BoundSetting = "max",
     se: ErrorRule = "auto",
     *,
+    ties: TieRule = "rounded",
+    models: Iterable[str] | None = None,
     replicates: int = 199,
     seed: int = 0,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> ModelComparison:
-    """Fit BM, OU, early burst and bounded BM, and test the bounds against BM and against OU.
+    """Fit every model, and test the bounds against BM and against OU as `analyse` does.
 
     Parameters
     ----------
     data, lower, upper, se
-        As for `fit_bounded`. `se` applies to all four models.
+        As for `fit_bounded`. `se` applies to every model.
+    ties
+        As for `fit_multirate`.
+    models
+        The keys of the rows to give besides "bm", "ou", "eb" and "bounded". By default all.
     replicates
         For each test; 0 skips them.
     seed, executor, progress
         As for `bounds_test`.
     """
     check_settings(replicates, seed, optional=True)
-    bounded = fit_bounded(data, lower, upper, se=se)
-    baselines = {"bm": fit_bm(data, se), "ou": fit_ou(data, se), "eb": fit_eb(data, se)}
-    tests: dict[str, BoundsTest] = {}
-    if replicates and (bounded.lower, bounded.upper) != (None, None):
-        for stage, null in enumerate(_NULLS):
-            tests[null] = bounds_test(
-                data,
-                replicates,
-                seed,
-                null,
-                lower=lower,
-                upper=upper,
-                se=se,
-                executor=executor,
-                progress=part_of(progress, stage, len(_NULLS)),
-            )
-    parts = [*baselines.values(), bounded, *tests.values()]
+    questions, wanted = (
+        Questions(lower, upper, ties, se),
+        {*ALWAYS, *(ROWS if models is None else models)},
+    )
+    for key in wanted - set(ROWS):
+        raise InputError(f"There is no model {key!r} to compare. Choose from {', '.join(ROWS)}.")
+    keys, shares = [key for key in ROWS if key in wanted], (1, replicates / 20)
+    scores = run_jobs(
+        lambda key: resolve(ROWS[key].function)(data, vars(questions)),
+        keys,
+        executor=INLINE if wanted == set(ALWAYS) else None,
+        progress=part_of(progress, 0, shares),
+    )
+    tests: Mapping = {}
+    if replicates:
+        bootstrap = Bootstrap(replicates, seed, executor)
+        tests = questions.bounds(data, bootstrap, part_of(progress, 1, shares), both=True).tests
+    parts = [*(score.fit for score in scores), *tests.values()]
     return ModelComparison(
         data=data,
-        errors=bounded.errors,
+        errors=parts[0].errors,
         notes=tuple(note for part in parts for note in part.notes),
-        baselines=baselines,
-        bounded=bounded,
+        scores=dict(zip(keys, scores, strict=True)),
         tests=tests,
-        supported=bool(tests) and all(test.supported for test in tests.values()),
-        verdict=_verdict(tests),
-    )
-
-
-def _verdict(tests: Mapping[str, BoundsTest]) -> str:
-    if not tests:
-        return "No bounds were tested, so nothing here says whether the trait has any."
-    bm, ou = tests["bm"], tests["ou"]
-    both = (
-        f"{bm.p_in_words} against Brownian motion, {ou.p_in_words} against a pull toward an optimum"
-    )
-    if bm.explanation:
-        return bm.verdict
-    if not bm.supported:
-        if bm.borderline:
-            return f"No firm evidence of bounds ({both}): it is borderline, and {BORDERLINE}."
-        return f"No evidence of bounds ({both}), which does not show that there are none."
-    if not ou.supported:
-        why = (
-            f": {ou.explanation.reason}"
-            if ou.explanation
-            else ", though that is borderline" * ou.borderline
-        )
-        return (
-            f"The trait is more confined than Brownian motion allows ({bm.p_in_words}), but "
-            "there is no evidence that bounds confine it rather than a pull toward an optimum "
-            f"({ou.p_in_words}){why}."
-        )
-    if bm.borderline or ou.borderline:
-        return f"Borderline evidence of bounds ({both}): {BORDERLINE}."
-    return (
-        f"Evidence of bounds, against both Brownian motion ({bm.p_in_words}) and a pull toward an "
-        f"optimum ({ou.p_in_words})."
     )

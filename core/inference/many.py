@@ -14,44 +14,52 @@ from traitscope.calibration.bootstrap import check_settings
 from traitscope.checks import whole_number
 from traitscope.engine.tip_errors import tip_errors
 from traitscope.errors import InputError
-from traitscope.inference.many_jobs import Job, Outcome, Plan, run_plan
+from traitscope.inference.many_jobs import Outcome, Plan, Task, run_plan
 from traitscope.inference.many_result import ManyFits
+from traitscope.models import MODELS, batch_of, settings_of
 from traitscope.multirate.choice import Lambda, check_lambda
-from traitscope.multirate.problem import TieRule, check_ties
+from traitscope.multirate.problem import TieRule
+from traitscope.multirate.settings import check_ties
 from traitscope.notes import Note
 from traitscope.parallel import Progress
 from traitscope.readers.loading import trait_columns
-from traitscope.readers.sources import as_table, as_trees
+from traitscope.readers.sources import as_trees, table_for
 from traitscope.readers.tables.standard_errors import REPLICATES
 from traitscope.readers.tables.table_file import Table
 from traitscope.readers.trees.tree_file import TreeFile
 from traitscope.wording import count
 
-MODELS = ("multirate", "bounded")
+USUAL_MODELS = ("multirate", "bounded")
 _Numbered = tuple[int, str, Any]
 
 
 def analyse_many(
     trees: Any,
-    traits: Any,
+    traits: Any = None,
     trait: str | Sequence[str] | None = None,
     log: bool = False,
     se: Any = "auto",
     *,
     logit: bool = False,
     rooted: bool = False,
+    species: str | None = None,
+    sheet: str | None = None,
+    decimal: str | None = None,
+    time_unit: str = "",
     burnin: int = 0,
     max_trees: int | None = None,
-    models: str | Sequence[str] = MODELS,
+    models: str | Sequence[str] = USUAL_MODELS,
     lam: Lambda = "auto",
     ties: TieRule = "rounded",
     lower: BoundSetting | Mapping[str, BoundSetting] = "min",
     upper: BoundSetting | Mapping[str, BoundSetting] = "max",
     grid: int | str = "auto",
+    inside: bool = False,
     replicates: int = 199,
     seed: int = 0,
     executor: Executor | None = None,
     progress: Progress | None = None,
+    **settings: Any,
 ) -> ManyFits:
     """Fit and test each trait on each tree. A tree that fails is reported, and the rest are kept.
 
@@ -59,7 +67,7 @@ def analyse_many(
     ----------
     trees
         A file of trees, a toytree MultiTree, or a list of anything that `load` takes as a tree.
-    traits, log, logit, rooted
+    traits, log, logit, rooted, species, sheet, decimal, time_unit
         As in `load`.
     trait
         A column or a list of columns; by default every column of numbers.
@@ -69,10 +77,13 @@ def analyse_many(
     burnin, max_trees
         Skip the first `burnin` trees, then use at most `max_trees`, evenly spaced.
     models
-        "multirate", "bounded" or both.
+        Any of the models that `traitscope fit --model` takes. Settings that only one of the other
+        models has are given by name too.
     lam, ties, lower, upper, grid
         As in `fit_multirate` and `fit_bounded`. A bound may also be a dict by column, and the
         columns that it leaves out get their extreme.
+    inside
+        Rates stay inside the bounds that are numbers. With this, they stay inside the others too.
     replicates, seed
         For each model's test; 0 replicates skip the tests. Every tree and trait uses this seed,
         so a row equals the analysis of that tree alone, on any number of workers.
@@ -81,34 +92,37 @@ def analyse_many(
     """
     models = (models,) if isinstance(models, str) else tuple(models)
     if not models or set(models) - set(MODELS):
-        raise InputError(f'models is {models!r}. Use "multirate", "bounded" or both.')
+        raise InputError(f"models is {models!r}. Choose from {', '.join(MODELS)}.")
+    for name in settings.keys() - settings_of(*(a for m in models for a in batch_of(m))).keys():
+        raise InputError(f"None of these models has the setting {name}.")
     check_settings(replicates, seed, optional=True)
     check_lambda(lam)
     check_ties(ties)
     read_grid(grid, n_tips=3)  # Each tree then has a limit of its own.
     notes: list[Note] = []
+    trees = trees if traits is not None else as_trees(trees)  # Its file holds the traits too.
     chosen = _thinned(list(_each_tree(trees, notes)), burnin, max_trees, notes)
-    table = as_table(traits)
+    table = table_for(trees, traits, species=species, sheet=sheet, decimal=decimal)
     is_rule = se is None or (isinstance(se, str) and se in ("auto", "fit"))
     columns = _columns(chosen, table, trait, None if is_rule else se)
-    loading = {"log": log, "logit": logit, "rooted": rooted}
+    loading = {"log": log, "logit": logit, "rooted": rooted, "time_unit": time_unit}
     bounds = {"lower": lower, "upper": upper}
     for bound in bounds.values():
         for name in set(bound) - set(dict(columns)) if isinstance(bound, Mapping) else ():
             raise InputError(f"There is a bound for {name!r}, which is not one of the traits.")
-    plan = Plan(
-        table, loading, models, lam, ties, bounds, grid, se if is_rule else "auto", replicates, seed
-    )
-    jobs = [Job(*tree, *column) for tree in chosen for column in columns]
-    done = list(zip(jobs, run_plan(plan, jobs, executor, progress), strict=True))
-    first = next((job for job, outcome in done if outcome.row), None)
+    settings |= {"lam": lam, "ties": ties, **bounds, "grid": grid, "replicates": replicates}
+    settings |= {"se": se if is_rule else "auto", "seed": seed}
+    plan = Plan(table, loading, models, settings, inside)
+    tasks = [Task(*tree, *column) for tree in chosen for column in columns]
+    done = list(zip(tasks, run_plan(plan, tasks, executor, progress), strict=True))
+    first = next((task for task, outcome in done if outcome.row), None)
     if first is None:
         raise InputError(f"Nothing could be fitted. {done[0][1].failures[0][1]}")
     sizes = {"n_trees": len(chosen), "n_traits": len(columns), "replicates": replicates}
     scale = "log" if log else "logit" if logit else None
     data, tables = plan.load(first), _tables(done)
     notes += _usual_notes(done, data.notes)
-    errors = tip_errors(data, plan.se)
+    errors = tip_errors(data, settings["se"])
     about: dict[str, Any] = {
         "data": data,
         "errors": replace(errors, notes=()),
@@ -183,12 +197,12 @@ def _numeric(trees: list[_Numbered], table: Table) -> list[str]:
     raise errors[0]
 
 
-def _usual_notes(done: list[tuple[Job, Outcome]], said: tuple[Note, ...]) -> list[Note]:
+def _usual_notes(done: list[tuple[Task, Outcome]], said: tuple[Note, ...]) -> list[Note]:
     """The notes that hold on every tree, and a pointer to the others."""
     made: dict[str, list[list[Note]]] = {}
-    for job, outcome in done:
+    for task, outcome in done:
         if outcome.row:
-            made.setdefault(job.column, []).append(outcome.notes)
+            made.setdefault(task.column, []).append(outcome.notes)
     usual = {
         trait: [note for note in first if note not in said and all(note in n for n in others)]
         for trait, (first, *others) in made.items()
@@ -207,29 +221,29 @@ def _usual_notes(done: list[tuple[Job, Outcome]], said: tuple[Note, ...]) -> lis
     return list(dict.fromkeys(notes))
 
 
-def _tables(done: list[tuple[Job, Outcome]]) -> dict[str, Any]:
+def _tables(done: list[tuple[Task, Outcome]]) -> dict[str, Any]:
     import pandas as pd
 
     fits = [
-        {"tree": job.number, "tree_name": job.name, "trait": job.column, **outcome.row}
-        for job, outcome in done
+        {"tree": task.number, "tree_name": task.name, "trait": task.column, **outcome.row}
+        for task, outcome in done
         if outcome.row
     ]
     sizes = [len(outcome.tip_names) for _, outcome in done]
     tip_rates = {
-        "tree": np.repeat([job.number for job, _ in done], sizes),
-        "trait": np.repeat(np.array([job.column for job, _ in done], dtype=object), sizes),
+        "tree": np.repeat([task.number for task, _ in done], sizes),
+        "trait": np.repeat(np.array([task.column for task, _ in done], dtype=object), sizes),
         "tip": [name for _, outcome in done for name in outcome.tip_names],
         "rate": np.concatenate([outcome.tip_rates for _, outcome in done]),
         "fragile": np.concatenate([outcome.fragile for _, outcome in done]),
     }
     failures = [
-        (job.number, job.name, job.column, *failure)
-        for job, outcome in done
+        (task.number, task.name, task.column, *failure)
+        for task, outcome in done
         for failure in outcome.failures
     ]
     notes = Counter(
-        (job.column, note.full) for job, outcome in done for note in dict.fromkeys(outcome.notes)
+        (task.column, note.full) for task, outcome in done for note in dict.fromkeys(outcome.notes)
     )
     return {
         "fits": pd.DataFrame(fits),

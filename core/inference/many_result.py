@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from traitscope.models import ANALYSES
 from traitscope.result import Result
 from traitscope.wording import count
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_FINDINGS = {"rates": "rate variation", "bounds": "bounds, against BM"}
+FINDINGS = dict(analysis.finding for analysis in ANALYSES.values() if analysis.finding)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -45,6 +46,7 @@ class ManyFits(Result):
     changes: "pd.DataFrame"
 
     TABLES = ("fits", "verdicts", "tip_rates", "tip_summary", "failures", "changes")
+    JSON_TABLES = ("verdicts", "fits", "tip_summary", "failures", "changes")
 
     @property
     def verdicts(self) -> "pd.DataFrame":
@@ -60,7 +62,7 @@ class ManyFits(Result):
                 *np.quantile(p, (0, 0.5, 1)),
             )
             for trait, fits in self.fits.groupby("trait", sort=False)
-            for test in _FINDINGS
+            for test in FINDINGS
             if f"{test}_p" in fits and len(p := fits[f"{test}_p"].dropna())
         ]
         columns = ["trait", "test", "trees", "supported", "p_min", "p_median", "p_max"]
@@ -96,7 +98,7 @@ class ManyFits(Result):
             for test in verdicts[verdicts.trait == trait].itertuples():
                 p = " to ".join(dict.fromkeys(f"{end:.2g}" for end in (test.p_min, test.p_max)))
                 lines.append(
-                    f"  evidence of {_FINDINGS[test.test]}: on {test.supported:,} of "
+                    f"  evidence of {FINDINGS[test.test]}: on {test.supported:,} of "
                     f"{count(test.trees, 'tree')} (p = {p})"
                 )
         for failure in self.failures.head(5).itertuples():

@@ -17,7 +17,7 @@ from traitscope.bounded.tracing import Trace, trace
 from traitscope.errors import InputError
 from traitscope.notes import Note
 from traitscope.parallel import Progress, run_jobs
-from traitscope.result import Result, Row, json_value
+from traitscope.result import Fact, Result, json_value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,11 +74,14 @@ class BoundedProfiles(Result):
 
     TABLES = ("table",)
 
+    def methods(self) -> list[str]:
+        return ["The 95% intervals of that fit come from profile likelihoods."]
+
     def heading(self) -> str:
         return f"95% profile-likelihood intervals: {self.data.trait} under bounded BM"
 
-    def facts(self) -> list[Row]:
-        rows: list[Row] = []
+    def facts(self) -> list[Fact]:
+        rows: list[Fact] = []
         for name, (_, _, estimate, low, high, _) in self.profiles.items():
             is_open = math.isinf(high - low) or (name == "sigma2" and low == 0)
             interval = f"({low:.5g} to {high:.5g}{', open-ended' if is_open else ''})"
@@ -206,7 +209,7 @@ class GridConvergence(Result):
     def heading(self) -> str:
         return "Log-likelihood by grid size"
 
-    def facts(self) -> list[Row]:
+    def facts(self) -> list[Fact]:
         rows = zip(self.grids, self.log_likelihood, strict=True)
         return [(f"{grid} points", f"{value:.8f}") for grid, value in rows]
 

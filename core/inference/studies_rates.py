@@ -10,9 +10,10 @@ from traitscope.checks import whole_number
 from traitscope.examples import example
 from traitscope.gaussian.fit import fit_bm
 from traitscope.multirate.fit import fit_multirate
+from traitscope.multirate.scenarios import RATE_SCENARIOS
 from traitscope.parallel import Progress, run_jobs
 from traitscope.simulation.draws import job_seeds
-from traitscope.simulation.traits import RATE_SCENARIOS, simulate
+from traitscope.simulation.traits import simulate
 from traitscope.simulation.trees import simulate_tree
 
 LAMS = (0.01, 0.1, 1.0, 10.0)

@@ -24,7 +24,7 @@ from traitscope.multirate.optimiser import RateOptimum
 from traitscope.multirate.problem import RUNGS, RateProblem, drift_at
 from traitscope.multirate.result import Z_95, MultirateFit
 from traitscope.result import Result
-from traitscope.wording import format_number, format_ratio
+from traitscope.wording import count, format_number, format_ratio
 
 _JUMP_VARIANCE = 3.0**2
 """Of the prior on the jump: so wide that a shift of ×350 either way is within its 95%."""
@@ -68,6 +68,13 @@ class CladeRate(Result):
     ratio_lower: Floats
     ratio_upper: Floats
 
+    def methods(self) -> list[str]:
+        return [
+            "We compared the geometric mean rate of a clade with that of the rest of the tree by "
+            "letting log rate jump at the top of the clade's stem, as well as drift.",
+            f"One such clade was {self.clade} ({count(self.n_tips, 'tip')}).",
+        ]
+
     def heading(self) -> str:
         name = self.clade if self.n_tips == 1 else f"The clade {self.clade} ({self.n_tips:,} tips)"
         ratio, lower, upper = map(format_ratio, (self.ratio, self.lower, self.upper))
@@ -98,7 +105,10 @@ class _Shifted(RateProblem):
         added = 0.0, old.depth[up], 0.0, UNOBSERVED, 0.0
         columns = (np.insert(column, node, new) for column, new in zip(old[1:], added, strict=True))
         start = self._with_jump(plain.flat().point)
-        super().__init__(Sample(parent, *columns), plain.units, start=start)
+        if walls := plain.walls:
+            ends = walls.clade_end + (walls.clade_end > node)
+            walls = walls._replace(clade_end=np.insert(ends, node, ends[node]))
+        super().__init__(Sample(parent, *columns), plain.units, start=start, walls=walls)
         self._contrast = contrast
         self._found: dict[int | None, tuple[float, float]] = {}
 

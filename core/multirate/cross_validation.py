@@ -17,10 +17,11 @@ from traitscope.engine.tip_errors import ErrorRule, tip_errors, tips_at_root
 from traitscope.multirate.choice import lambda_at
 from traitscope.multirate.information import variances_along
 from traitscope.multirate.objective import LIMIT, noise_at
-from traitscope.multirate.problem import RateProblem, TieRule, drift_at, rate_problem
+from traitscope.multirate.problem import RateProblem, TieRule, drift_at
+from traitscope.multirate.settings import rate_problem
 from traitscope.multirate.words import describe_lambda
 from traitscope.parallel import Progress, run_jobs
-from traitscope.result import Result, Row
+from traitscope.result import Fact, Result
 from traitscope.wording import format_number
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ class CrossValidation(Result):
     folds: int
     seed: int
 
-    TABLES = ("table",)
+    TABLES = JSON_TABLES = ("table",)
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -62,10 +63,13 @@ class CrossValidation(Result):
 
         return pd.DataFrame({"lam": self.lams, "score": self.score, "score_se": self.score_se})
 
+    def methods(self) -> list[str]:
+        return [f"We also scored λ by {self.folds}-fold cross-validation, without bounds."]
+
     def heading(self) -> str:
         return f"{self.folds}-fold cross-validation of λ: {self.data.trait}"
 
-    def facts(self) -> list[Row]:
+    def facts(self) -> list[Fact]:
         close = self.lams[self.score + self.score_se >= self.score.max()]
         meaning = describe_lambda(self.best, self.data.tree.height)
         span = f"{format_number(close[0])} to {format_number(close[-1])}"

@@ -5,19 +5,29 @@ import math
 import numpy as np
 
 from traitscope.arrays import Floats, frozen
+from traitscope.bounded.likelihood import log_likelihood_and_root
+from traitscope.bounded.settings import BoundSetting
 from traitscope.data.dataset import Dataset
 from traitscope.engine.pruning import LOG_2PI
 from traitscope.engine.tip_errors import ErrorRule, tip_errors
 from traitscope.multirate.choice import Lambda, choice_notes, resolve_lambda
 from traitscope.multirate.fragile import close_notes, close_tips
-from traitscope.multirate.objective import LIMIT, noise_at
-from traitscope.multirate.problem import RateProblem, TieRule, rate_problem
+from traitscope.multirate.objective import LIMIT, noise_at, walled_layout
+from traitscope.multirate.problem import RateProblem, TieRule
 from traitscope.multirate.result import MultirateFit
+from traitscope.multirate.settings import RateSettings
 from traitscope.notes import Note
 
 
 def fit_multirate(
-    data: Dataset, lam: Lambda = "auto", ties: TieRule = "rounded", se: ErrorRule = "auto"
+    data: Dataset,
+    lam: Lambda = "auto",
+    ties: TieRule = "rounded",
+    se: ErrorRule = "auto",
+    *,
+    lower: BoundSetting = None,
+    upper: BoundSetting = None,
+    grid: int | str = "auto",
 ) -> MultirateFit:
     """Fit Brownian motion whose log rate itself drifts along the branches (Revell 2021).
 
@@ -36,6 +46,8 @@ def fit_multirate(
         and the nearest other value. "exact" takes it as it stands, as phytools does.
     se
         As for `fit_bm`.
+    lower, upper, grid
+        Reflecting bounds as for `fit_bounded`, within which the rates drift. By default none.
 
     Examples
     --------
@@ -43,37 +55,47 @@ def fit_multirate(
     >>> round(fit.penalized_log_likelihood, 3)
     -230.967
     """
-    problem = rate_problem(data, ties, se)
+    return fit_rates(data, lam, RateSettings(ties, se, lower, upper, grid))
+
+
+def fit_rates(data: Dataset, lam: Lambda, settings: RateSettings) -> MultirateFit:
+    problem, limits = settings.solve(data)
     lam, chosen = resolve_lambda(problem, lam), isinstance(lam, str)
-    units, drift = problem.units, problem.units.height / lam
+    errors, units, drift = tip_errors(data, settings.se), problem.units, problem.units.height / lam
     optimum = problem.fit(drift)
     work, log_rates = problem.smooth(optimum.point), optimum.point[:-1]
     roughness = _roughness(problem, drift, log_rates)
-    n_densities = data.tree.n_tips - bool(work.variance[0] == 0)
-    constant = (data.tree.n_tips - 1) * LOG_2PI / 2 + n_densities * math.log(units.spread)
-    log_likelihood = float(optimum.value + roughness - constant)
+    jacobian = (data.tree.n_tips - errors.fixes_root) * math.log(units.spread)
+    if problem.walls:
+        layout = walled_layout(problem.sample, problem.walls, optimum.point, work)
+        value, root = log_likelihood_and_root(layout, limits.grid)
+    else:
+        value, root = optimum.value + roughness - (data.tree.n_tips - 1) * LOG_2PI / 2, work.mean[0]
+    log_likelihood = float(value - jacobian)
     at_limit = int(np.count_nonzero(np.abs(log_rates) >= LIMIT))
     noise, _ = noise_at(optimum.point[-1], problem.noise_floor)
     close = close_tips(problem, optimum.point)
     notes = problem.notes + (choice_notes(problem, lam) if chosen else ())
     return MultirateFit(
         data=data,
-        errors=tip_errors(data, se),
+        errors=errors,
+        settings=settings,
+        **limits._asdict(),
+        _point=optimum.point,
         notes=(*notes, *_warnings(optimum.converged, at_limit), *close_notes(data, close)),
         _close_tips=close,
         lam=lam,
         lam_chosen=chosen,
         log_likelihood=log_likelihood,
         penalized_log_likelihood=log_likelihood - roughness - _penalty_constant(data, lam),
-        root=units.centre + units.spread * float(work.mean[0]),
+        root=units.centre + units.spread * float(root),
         converged=optimum.converged,
         nodes_at_limit=at_limit,
-        fitted_se=math.sqrt(noise) * units.spread if problem.noise_floor else None,
-        ties=ties,
+        fitted_se=math.sqrt(noise) * units.spread if errors.fitted else None,
+        ties=settings.ties,
         node_log_rates=frozen(log_rates + math.log(units.rate)),
         branch_rates=frozen(units.rate * work.mean_rate),
-        node_values=frozen(units.centre + units.spread * work.mean),
-        node_sd=frozen(units.spread * np.sqrt(work.variance)),
+        _free_moments=(work.mean, work.variance),
     )
 
 

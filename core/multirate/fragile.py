@@ -45,7 +45,7 @@ def _near_tips(problem: RateProblem) -> tuple[Ints, Floats, float]:
     return _NEAR[problem]
 
 
-def fragile_nodes(problem: RateProblem, drift: float, log_rates: Floats, close: Ints) -> Flags:
+def fragile_nodes(problem: RateProblem, drift: float, close: Ints) -> Flags:
     """The nodes whose rate falls to less than a third once the `close` tips are left out."""
     sample = problem.sample
     value, error, noisy = sample.value.copy(), sample.error.copy(), sample.noisy.copy()
@@ -53,7 +53,7 @@ def fragile_nodes(problem: RateProblem, drift: float, log_rates: Floats, close: 
     if not len(close) or np.count_nonzero(error < UNOBSERVED) < 3:
         return np.isin(np.arange(len(value)), close)
     rest = RateProblem(sample._replace(value=value, error=error, noisy=noisy), problem.units)
-    return log_rates - math.log(problem.units.rate) > rest.fit(drift).point[:-1] + _MUCH
+    return problem.fit(drift).point[:-1] > rest.fit(drift).point[:-1] + _MUCH
 
 
 def close_notes(data: Dataset, close: Ints) -> list[Note]:

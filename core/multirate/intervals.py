@@ -1,12 +1,12 @@
 """95% intervals for the rate at every node, on every branch and in any clade."""
 
-import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from traitscope.arrays import Flags, Floats, frozen
+from traitscope.bounded.settings import BoundSetting
 from traitscope.data.dataset import Dataset
 from traitscope.data.node_tables import branch_table, node_table, tip_table
 from traitscope.data.tree import Clade
@@ -21,10 +21,10 @@ from traitscope.multirate.clades import (
 )
 from traitscope.multirate.fit import fit_multirate
 from traitscope.multirate.information import covariances_with, variances_along
-from traitscope.multirate.objective import LIMIT, noise_coordinate
-from traitscope.multirate.problem import RateProblem, TieRule, drift_at, rate_problem
+from traitscope.multirate.objective import LIMIT
+from traitscope.multirate.problem import RateProblem, TieRule, drift_at
 from traitscope.multirate.result import Z_95, MultirateFit
-from traitscope.result import Result, Row
+from traitscope.result import Fact, Result
 from traitscope.wording import format_number
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ class RateIntervals(Result):
     distinct: Flags
 
     TABLES = ("branches", "tips", "nodes")
+    JSON_TABLES = ("branches", "nodes")
 
     @property
     def nodes(self) -> "pd.DataFrame":
@@ -111,12 +112,17 @@ class RateIntervals(Result):
         """
         return compare_clade(self.fit, clade)
 
+    def methods(self) -> list[str]:
+        how = ", averaged over λ" if self.averaged else " at that λ"
+        source = "the curvature of the penalised likelihood"
+        return [f"Approximate 95% intervals for rates come from {source}{how}."]
+
     def heading(self) -> str:
         lam = f"λ = {format_number(self.lam)}"
         at = f"averaged over λ (best {lam})" if self.averaged else f"at {lam}"
         return f"95% intervals for the rates of {self.data.trait}, {at}"
 
-    def facts(self) -> list[Row]:
+    def facts(self) -> list[Fact]:
         faster = np.count_nonzero(self.distinct & (self.fit.branch_rates > self.background))
         slower, branches = np.count_nonzero(self.distinct) - faster, self.data.tree.n_nodes - 1
         width = format_number(float(np.median(self.branch_upper[1:] / self.branch_lower[1:])), 2)
@@ -131,7 +137,14 @@ class RateIntervals(Result):
 
 
 def rate_intervals(
-    data: Dataset, lam: Lambda = "auto", ties: TieRule = "rounded", se: ErrorRule = "auto"
+    data: Dataset,
+    lam: Lambda = "auto",
+    ties: TieRule = "rounded",
+    se: ErrorRule = "auto",
+    *,
+    lower: BoundSetting = None,
+    upper: BoundSetting = None,
+    grid: int | str = "auto",
 ) -> RateIntervals:
     """95% intervals for every node's and branch's rate, and a way to compare clades.
 
@@ -141,16 +154,21 @@ def rate_intervals(
 
     Parameters
     ----------
-    data, lam, ties, se
+    data, lam, ties, se, lower, upper, grid
         As for `fit_multirate`.
     """
-    fit, problem = fit_multirate(data, lam, ties, se), rate_problem(data, ties, se)
+    return intervals_of(fit_multirate(data, lam, ties, se, lower=lower, upper=upper, grid=grid))
+
+
+def intervals_of(fit: MultirateFit) -> RateIntervals:
+    """The intervals that go with a fit: averaged over λ if that was chosen from the data."""
+    data, problem = fit.data, fit.problem
     if fit.lam_chosen:
         components = tuple(
             _rung_component(problem, *pair) for pair in rung_weights(problem).items()
         )
     else:
-        components = (_fit_component(problem, fit),)
+        components = (_Component(1.0, data.tree.height / fit.lam, fit._point),)
     weights = np.array([component.weight for component in components])
     background = mean_weights(data.tree, in_clade(data.tree, 0))
     nodes, branches, contrasts = np.stack(
@@ -173,7 +191,7 @@ def rate_intervals(
         node_upper=node_upper,
         branch_lower=branch_lower,
         branch_upper=branch_upper,
-        background=math.exp(background @ fit.node_log_rates),
+        background=fit.background,
         distinct=frozen(distinct, np.bool_),
     )
 
@@ -189,13 +207,6 @@ def _interval(
 
 def _central(weights: Floats, means: Floats, sds: Floats) -> Floats:
     return np.array([quantiles(weights, means, sds, z) for z in (-Z_95, Z_95)])
-
-
-def _fit_component(problem: RateProblem, fit: MultirateFit) -> _Component:
-    units = problem.units
-    noise = noise_coordinate(((fit.fitted_se or 0.0) / units.spread) ** 2, problem.noise_floor)
-    point = np.append(fit.node_log_rates - math.log(units.rate), noise)
-    return _Component(1.0, units.height / fit.lam, point)
 
 
 def _rung_component(problem: RateProblem, rung: int | None, weight: float) -> _Component:

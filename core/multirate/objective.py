@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from traitscope.arrays import Floats
+from traitscope.arrays import Floats, Ints
+from traitscope.bounded import pruning as reflected
+from traitscope.bounded import smoothing
+from traitscope.bounded.windows import Interval, Layout
 from traitscope.engine.pruning import LOG_2PI, prune_upward, smooth_downward
 from traitscope.engine.sample import Sample, noise_floor
 from traitscope.jit import kernel
@@ -20,8 +23,19 @@ LIMIT = 10.0
 LEAST_PRECISION = 3 / LIMIT**2
 """That of a uniform law between the limits: the data cannot say less about the root's log rate."""
 
+_RESOLVED = 1e-16
+"""A smaller variance would have a window that cannot be told from a point."""
+
 _LEAST_NOISE = 1e-12
 """Keeps the derivative in the noise defined at a tip whose branch has no length."""
+
+
+class Walls(NamedTuple):
+    """Reflecting bounds, with the grid and the ends of the clades that their passes need."""
+
+    bounds: Interval
+    cells: int
+    clade_end: Ints
 
 
 class Workspace(NamedTuple):
@@ -35,6 +49,8 @@ class Workspace(NamedTuple):
         ∂ ln v/∂s at the branch's lower end; the upper end has the rest.
     mean, variance, inverse, residual, precision
         As `smooth_downward` leaves them.
+    by_variance
+        ∂ ln L/∂ ln v.
     floor
         `noise_floor` of the sample.
     """
@@ -48,15 +64,26 @@ class Workspace(NamedTuple):
     inverse: Floats
     residual: Floats
     precision: Floats
+    by_variance: Floats
     floor: float
 
 
 @kernel
 def new_workspace(sample: Sample) -> Workspace:
-    rows = np.zeros((9, len(sample.parent)))
+    rows = np.zeros((10, len(sample.parent)))
     floor = noise_floor(sample)
     return Workspace(
-        rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7], rows[8], floor
+        rows[0],
+        rows[1],
+        rows[2],
+        rows[3],
+        rows[4],
+        rows[5],
+        rows[6],
+        rows[7],
+        rows[8],
+        rows[9],
+        floor,
     )
 
 
@@ -119,8 +146,49 @@ def log_likelihood(sample: Sample, point: Floats, restricted: bool, work: Worksp
 
 
 @kernel
+def _free_slopes(sample: Sample, work: Workspace) -> float:
+    """Fill `by_variance`, and return the slope in the noise variance."""
+    by_noise = 0.0
+    for node in range(len(sample.parent)):
+        slope = (work.residual[node] ** 2 - work.precision[node]) / 2
+        work.by_variance[node] = slope * work.branch_variance[node]
+        by_noise += slope * sample.noisy[node]
+    return by_noise
+
+
+@kernel
+def walled_layout(sample: Sample, walls: Walls, point: Floats, work: Workspace) -> Layout:
+    """The branch variances in `work`, between walls. Only a tip's branch may have none."""
+    n_nodes = len(sample.parent)
+    noise = noise_at(point[n_nodes], work.floor)[0] + _LEAST_NOISE
+    variance, error = np.empty(n_nodes), np.empty(n_nodes)
+    for node in range(n_nodes):
+        flush = node == 0 or (sample.length[node] == 0 and walls.clade_end[node] == node + 1)
+        variance[node] = 0.0 if flush else max(work.branch_variance[node], _RESOLVED)
+        error[node] = sample.error[node] + noise * sample.noisy[node]
+        error[node] = max(error[node], _RESOLVED) if error[node] > 0 else 0.0
+    return Layout(sample.parent, walls.clade_end, variance, sample.value, error, walls.bounds)
+
+
+@kernel
+def _reflect(
+    sample: Sample, walls: Walls, restricted: bool, point: Floats, work: Workspace
+) -> tuple[float, float]:
+    """`log_likelihood` and `_free_slopes` between walls. The rest of `work` ignores them."""
+    layout = walled_layout(sample, walls, point, work)
+    value, root, messages = reflected.prune_upward(layout, walls.cells, reflected.NO, restricted)
+    found, by_noise, n_tips = smoothing.smooth_downward(layout, messages, root), 0.0, 0
+    for node in range(len(sample.parent)):
+        work.by_variance[node] = found.by_variance[node]
+        by_noise += found.by_error[node] / layout.error[node] if sample.noisy[node] else 0.0
+        n_tips += walls.clade_end[node] == node + 1
+    return value + (n_tips - 1) * LOG_2PI / 2, by_noise
+
+
+@kernel
 def evaluate(
     sample: Sample,
+    walls: Walls | None,
     stiffness: Floats,
     restricted: bool,
     point: Floats,
@@ -133,15 +201,15 @@ def evaluate(
     rate: its lower end hands its gradient to the upper.
     """
     value = log_likelihood(sample, point, restricted, work)
+    if walls is None:  # numba compiles only the branch that the argument's type allows.
+        noise_slope = _free_slopes(sample, work)
+    else:
+        value, noise_slope = _reflect(sample, walls, restricted, point, work)
     parent, n_nodes = sample.parent, len(sample.parent)
     for node in range(n_nodes):
         gradient[node] = 0.0
-    noise_slope = 0.0
     for node in range(n_nodes - 1, 0, -1):
-        up = parent[node]
-        slope = (work.residual[node] ** 2 - work.precision[node]) / 2
-        noise_slope += slope * sample.noisy[node]
-        slope *= work.branch_variance[node]
+        up, slope = parent[node], work.by_variance[node]
         rise = point[node] - point[up]
         value -= stiffness[node] * rise * rise / 2
         own = slope * work.share[node] - stiffness[node] * rise

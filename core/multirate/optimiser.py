@@ -12,10 +12,18 @@ from traitscope.arrays import Floats
 from traitscope.engine.sample import Sample
 from traitscope.jit import kernel
 from traitscope.multirate.curvature import Factors, factorise, new_factors, solve
-from traitscope.multirate.objective import LIMIT, Workspace, evaluate, new_workspace, noise_at
+from traitscope.multirate.objective import (
+    LIMIT,
+    Walls,
+    Workspace,
+    evaluate,
+    new_workspace,
+    noise_at,
+)
 
 _MEMORY = 5
 _MOST_BACKTRACKS = 15
+_GRID_ERROR = 1e-2  # A gain this small can be the error of a gradient that was taken on a grid.
 
 
 class RateOptimum(NamedTuple):
@@ -37,6 +45,7 @@ class _History(NamedTuple):
 @kernel
 def maximise(
     sample: Sample,
+    walls: Walls | None,
     compliance: Floats,
     restricted: bool,
     start: Floats,
@@ -55,7 +64,7 @@ def maximise(
     history = _History(np.empty((_MEMORY, size)), np.empty((_MEMORY, size)), np.zeros(_MEMORY))
     for node in range(size - 1):
         stiffness[node] = 1 / compliance[node] if compliance[node] > 0 else 0.0
-    value = evaluate(sample, stiffness, restricted, point, work, gradient)
+    value = evaluate(sample, walls, stiffness, restricted, point, work, gradient)
     newest, fresh = 0, True
     while budget > 0:
         for index in range(size):
@@ -70,10 +79,12 @@ def maximise(
         stride, next_value, accepted = min(1.0, LIMIT / longest), value, False
         for _ in range(_MOST_BACKTRACKS if gain > 0 else 0):
             _advance(sample, compliance, point, stride, direction, next_point)
-            next_value = evaluate(sample, stiffness, restricted, next_point, work, next_gradient)
+            next_value = evaluate(
+                sample, walls, stiffness, restricted, next_point, work, next_gradient
+            )
             budget -= 1
             accepted = next_value > value + 1e-4 * stride * gain
-            if accepted:
+            if accepted or (walls is not None and gain < _GRID_ERROR and stride < 0.1):
                 break
             parabola = stride * gain / (2 * (value + stride * gain - next_value))
             stride *= parabola if parabola > 0.1 else 0.1
@@ -82,13 +93,15 @@ def maximise(
             _remember(history, newest, point, next_point, gradient, next_gradient, stride**2 * gain)
             point, next_point, value = next_point, point, next_value
             gradient, next_gradient = next_gradient, gradient
+        elif walls is not None and 0 <= gain < _GRID_ERROR:
+            return RateOptimum(point, value, True)
         elif fresh:
             break
         else:
             fresh = True
             for row in range(_MEMORY):
                 history.weights[row] = 0.0
-            evaluate(sample, stiffness, restricted, point, work, gradient)
+            evaluate(sample, walls, stiffness, restricted, point, work, gradient)
     return RateOptimum(point, value, False)
 
 

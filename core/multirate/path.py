@@ -7,16 +7,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from traitscope.arrays import Flags, Floats, frozen
+from traitscope.bounded.settings import BoundSetting
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Clade
 from traitscope.engine.tip_errors import ErrorRule, tip_errors
 from traitscope.multirate.choice import choice_notes, choose_drift, lambda_at
 from traitscope.multirate.clades import in_clade, mean_weights
-from traitscope.multirate.problem import RUNGS, TieRule, drift_at, rate_problem
+from traitscope.multirate.problem import RUNGS, TieRule, drift_at
+from traitscope.multirate.settings import RateSettings
 from traitscope.multirate.words import describe_lambda
 from traitscope.notes import Note
 from traitscope.parallel import INLINE, Progress, run_jobs
-from traitscope.result import Result, Row, json_value
+from traitscope.result import Fact, Result, json_value
 from traitscope.wording import format_number
 
 if TYPE_CHECKING:
@@ -45,6 +47,8 @@ class LambdaPath(Result):
     agreement : (n_lams, n_lams)
         The correlation of node log rates between two values of λ; NaN where rates are constant.
     converged : (n_lams,)
+    bounded
+        Whether the rates were kept inside bounds.
     """
 
     lams: Floats
@@ -56,8 +60,10 @@ class LambdaPath(Result):
     agreement: Floats
     converged: Flags
     ties: str
+    bounded: bool
 
     TABLES = ("table", "tip_rates")
+    JSON_TABLES = ("table",)
 
     @property
     def table(self) -> "pd.DataFrame":
@@ -98,10 +104,18 @@ class LambdaPath(Result):
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"plausible": [json_value(lam) for lam in self.plausible]}
 
-    def heading(self) -> str:
-        return f"Evidence for λ: {self.data.trait} at {self.data.tree.n_tips:,} tips"
+    def methods(self) -> list[str]:
+        low, high = map(format_number, self.plausible)
+        return [
+            f"Values of λ from {low} to {high} were within {PLAUSIBLE_DROP} of the highest log "
+            "marginal likelihood (Laplace approximation)."
+        ]
 
-    def facts(self) -> list[Row]:
+    def heading(self) -> str:
+        within = " within bounds" * self.bounded
+        return f"Evidence for λ{within}: {self.data.trait} at {self.data.tree.n_tips:,} tips"
+
+    def facts(self) -> list[Fact]:
         meaning = describe_lambda(self.best, self.data.tree.height)
         return [
             ("best λ", f"{format_number(self.best)} ({meaning})"),
@@ -119,6 +133,9 @@ def lambda_path(
     ties: TieRule = "rounded",
     se: ErrorRule = "auto",
     *,
+    lower: BoundSetting = None,
+    upper: BoundSetting = None,
+    grid: int | str = "auto",
     progress: Progress | None = None,
 ) -> LambdaPath:
     """Fit the variable-rate model at every λ, and weigh each by its evidence.
@@ -128,12 +145,13 @@ def lambda_path(
 
     Parameters
     ----------
-    data, ties, se
+    data, ties, se, lower, upper, grid
         As for `fit_multirate`.
     progress
         Called with (values of λ done, in all). An exception raised from it cancels the work.
     """
-    problem = rate_problem(data, ties, se)
+    settings = RateSettings(ties, se, lower, upper, grid)
+    problem = settings.solve(data).problem
     solved = run_jobs(
         lambda rung: (problem.rung_fit(rung), problem.rung_evidence(rung)),
         RUNGS,
@@ -169,6 +187,7 @@ def lambda_path(
         agreement=frozen(_correlations(log_rates)),
         converged=frozen(converged, np.bool_),
         ties=ties,
+        bounded=settings.bounded,
     )
 
 

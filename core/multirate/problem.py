@@ -7,7 +7,6 @@ import math
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,12 +15,13 @@ from traitscope.data.dataset import Dataset
 from traitscope.engine import constant_rate
 from traitscope.engine.sample import UNOBSERVED, Sample, Units, noise_floor, standardise
 from traitscope.engine.ties import rounding_variance
-from traitscope.engine.tip_errors import ErrorRule, TipErrors, tip_errors, tips_at_root
+from traitscope.engine.tip_errors import TipErrors, tips_at_root
 from traitscope.errors import InputError
 from traitscope.gaussian.fit import require_finite
 from traitscope.multirate.information import Posterior, eliminate
 from traitscope.multirate.objective import (
     LIMIT,
+    Walls,
     Workspace,
     log_likelihood,
     new_workspace,
@@ -35,8 +35,9 @@ TieRule = Literal["rounded", "exact"]
 RUNGS = range(-12, 17)
 """From λ/H = 1e3 to 1e-4: the span of the λ path and of the search for the best λ."""
 
-_SETTLED, _ROUGH = (1e-10, 500), (1e-6, 40)
+_SETTLED, _ON_A_GRID, _ROUGH = (1e-10, 500), (1e-7, 300), (1e-6, 40)
 """A search's tolerance, and the most evaluations it may take, which bounds the time of any fit.
+On a grid, the evidence needs less than the rates do.
 Rough searches give starts, and evidence that is far out of the running."""
 
 _RUGGED = 8
@@ -63,6 +64,8 @@ class RateProblem:
     ----------
     start
         The point from which the single rate is sought; by default plain BM's estimate.
+    walls
+        Reflecting bounds, if the trait has any.
     """
 
     def __init__(
@@ -71,13 +74,14 @@ class RateProblem:
         units: Units,
         notes: tuple[Note, ...] = (),
         start: Floats | None = None,
+        walls: Walls | None = None,
     ) -> None:
-        self.sample, self.units, self.notes = sample, units, notes
+        self.sample, self.units, self.notes, self.walls = sample, units, notes, walls
         self._start = start
         self.shifted: Any = None  # `clades` keeps its variant of this problem here.
         self.noise_floor = noise_floor(sample)
         # Rival maxima begin to appear a decade before _RUGGED; two, if noise is fitted.
-        self._first_rung = 0 if self.noise_floor else 4
+        self._first_rung = 0 if self.noise_floor and not walls else 4
         self._flat: dict[bool, RateOptimum] = {}
         self._ladder: dict[int, RateOptimum] = {}
         self._rung_fits: dict[int, RateOptimum] = {}
@@ -93,14 +97,15 @@ class RateProblem:
     def maximise(
         self, drift: float, start: Floats, *, restricted: bool = False, rough: bool = False
     ) -> RateOptimum:
-        effort = _ROUGH if rough else _SETTLED
-        return maximise(self.sample, self.compliance(drift), restricted, start, *effort)
+        effort = _ROUGH if rough else _ON_A_GRID if self.walls and restricted else _SETTLED
+        return maximise(self.sample, self.walls, self.compliance(drift), restricted, start, *effort)
 
     def flat(self, *, restricted: bool = False) -> RateOptimum:
         """The best single rate, which every cold start sets out from."""
         if restricted not in self._flat:
             if self._start is None:
-                self._start = _brownian_point(self.sample, _brownian(self.sample))
+                brownian = _brownian(self.sample)
+                self._start = flat_point(self.sample, brownian.sigma2, brownian.noise)
             optimum = self.maximise(0.0, self._start, restricted=restricted)
             require_finite(optimum.value)
             self._flat[restricted] = optimum
@@ -109,9 +114,9 @@ class RateProblem:
     def fit(self, drift: float) -> RateOptimum:
         """The best rates at any drift.
 
-        With noise there are more starts to try, so the nearest rung does that for its neighbours.
+        With noise or walls the starts cost more, so the nearest rung tries them for its neighbours.
         """
-        if not self.noise_floor or drift <= drift_at(self._first_rung):
+        if not (self.noise_floor or self.walls) or drift <= drift_at(self._first_rung):
             return self._from_every_start(drift)
         rung = min(round(4 * math.log10(drift)), _LAST_RUNG)
         nearest = self.rung_fit(rung)
@@ -159,6 +164,11 @@ class RateProblem:
     def posterior(self, drift: float, work: Workspace) -> Posterior:
         """The uncertainty of the log rates about a smoothed point."""
         # By this drift every interval spans the limits, and beyond it rounding errors take over.
+        if self.walls:
+            # A lineage that has crossed between the walls has forgotten how fast it went. So each
+            # step counts only as far as the walls' slowest cosine remembers where it began.
+            crossings = 1 / np.maximum(work.inverse, 1e-300) / np.ptp(self.walls.bounds) ** 2
+            work = work._replace(residual=work.residual * np.exp(-(math.pi**2) / 2 * crossings))
         return eliminate(self.sample.parent, self.compliance(min(drift, 1e9)), work)
 
     def _evidence(self, drift: float, optimum: RateOptimum) -> float:
@@ -171,7 +181,7 @@ class RateProblem:
     @cached_property
     def _noiseless(self) -> "RateProblem | None":
         """The same problem without fitted noise, if it has any and can do without."""
-        if not self.noise_floor:
+        if self.walls or not self.noise_floor:
             return None
         problem = RateProblem(self.sample._replace(noisy=0 * self.sample.noisy), self.units)
         try:
@@ -200,14 +210,28 @@ def _brownian(sample: Sample) -> constant_rate.Estimate:
     return constant_rate.maximise(sample, 0.0, _START_TOLERANCE)
 
 
-def _brownian_point(sample: Sample, estimate: constant_rate.Estimate) -> Floats:
-    point = np.full(len(sample.parent) + 1, min(max(np.log(estimate.sigma2), -LIMIT), LIMIT))
-    point[-1] = noise_coordinate(estimate.noise, noise_floor(sample))
+def flat_point(sample: Sample, sigma2: float, noise: float) -> Floats:
+    """One rate and a noise variance as a point."""
+    point = np.full(len(sample.parent) + 1, min(max(np.log(sigma2), -LIMIT), LIMIT))
+    point[-1] = noise_coordinate(noise, noise_floor(sample))
     return point
 
 
 def new_problem(data: Dataset, ties: TieRule, errors: TipErrors) -> RateProblem:
-    """Add the rule for ties to the tips' errors, and lay the data out."""
+    """The problem without bounds."""
+    known, notes = with_rounding(data, ties, errors)
+    sample, units = standardise(data, known, errors.noisy)
+    brownian = _brownian(sample)
+    if (stretch := headroom(brownian.sigma2)) > 1:
+        sample, units = stretched(sample, units, stretch)
+        brownian = _brownian(sample)
+    return RateProblem(sample, units, notes, flat_point(sample, brownian.sigma2, brownian.noise))
+
+
+def with_rounding(
+    data: Dataset, ties: TieRule, errors: TipErrors
+) -> tuple[Floats, tuple[Note, ...]]:
+    """The tips' known error variances under a rule for ties, and a note if that adds any."""
     known, notes = errors.known, []
     if ties == "rounded":
         rounding = np.where(known == 0, rounding_variance(data.values), 0.0)
@@ -219,30 +243,16 @@ def new_problem(data: Dataset, ties: TieRule, errors: TipErrors) -> RateProblem:
                 "that equal values do not pull rates to zero."
             )
             notes.append(Note("ties", text))
-    sample, units = standardise(data, known, errors.noisy)
-    brownian = _brownian(sample)
-    if math.exp(_HIGHEST_START) < brownian.sigma2 < math.inf:
-        stretch = math.sqrt(brownian.sigma2 / math.exp(_HIGHEST_START))
-        error = np.where(sample.error < UNOBSERVED, sample.error / stretch**2, UNOBSERVED)
-        sample = sample._replace(value=sample.value / stretch, error=error)
-        units, brownian = replace(units, spread=units.spread * stretch), _brownian(sample)
-    return RateProblem(sample, units, tuple(notes), _brownian_point(sample, brownian))
+    return known, tuple(notes)
 
 
-_PROBLEMS: WeakKeyDictionary[Dataset, dict[tuple, RateProblem]] = WeakKeyDictionary()
+def headroom(sigma2: float) -> float:
+    """By how much the unit of the trait must grow for a single rate to lie well within LIMIT."""
+    excess = sigma2 / math.exp(_HIGHEST_START)
+    return math.sqrt(excess) if 1 < excess < math.inf else 1.0
 
 
-def rate_problem(data: Dataset, ties: TieRule, se: ErrorRule) -> RateProblem:
-    """The problem for these settings, which lasts as long as the data set does."""
-    check_ties(ties)
-    errors = tip_errors(data, se)
-    problems = _PROBLEMS.setdefault(data, {})
-    key = ties, se == "fit", errors.fitted  # "auto" shares the problem of the rule that it picks.
-    if key not in problems:
-        problems[key] = new_problem(data, ties, errors)
-    return problems[key]
-
-
-def check_ties(ties: object) -> None:
-    if not isinstance(ties, str) or ties not in ("rounded", "exact"):
-        raise InputError(f'ties is {ties!r}. Use "rounded" or "exact".')
+def stretched(sample: Sample, units: Units, stretch: float) -> tuple[Sample, Units]:
+    error = np.where(sample.error < UNOBSERVED, sample.error / stretch**2, UNOBSERVED)
+    sample = sample._replace(value=sample.value / stretch, error=error)
+    return sample, replace(units, spread=units.spread * stretch)

@@ -1,12 +1,17 @@
 """Do rates vary? The gain in evidence, against its distribution under one constant rate."""
 
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 
+from traitscope.bounded.fit import fit_bounded
+from traitscope.bounded.likelihood import Likelihood
+from traitscope.bounded.scenarios import null_within
+from traitscope.bounded.settings import BoundSetting, reachable_bounds, read_bounds
 from traitscope.calibration.bootstrap import LEVEL, Bootstrap, Trial, p_value
 from traitscope.calibration.causes import better_scale
-from traitscope.calibration.checks import Rival, advise, noise_rival, run_checks
+from traitscope.calibration.checks import Challenge, Rival, advise, noise_rival, run_checks
 from traitscope.calibration.nulls import null_from
 from traitscope.calibration.result import BootstrapTest, Wording
 from traitscope.data.dataset import Dataset
@@ -15,7 +20,8 @@ from traitscope.engine.tip_errors import ErrorRule, TipErrors, tip_errors
 from traitscope.errors import InputError
 from traitscope.gaussian.fit import fit_bm
 from traitscope.multirate.choice import choose_drift
-from traitscope.multirate.problem import TieRule, check_ties, new_problem, rate_problem
+from traitscope.multirate.problem import TieRule, new_problem
+from traitscope.multirate.settings import RateSettings, rate_problem
 from traitscope.parallel import Progress
 
 _MUCH_BETTER = 6.0
@@ -26,6 +32,7 @@ _WORDING = Wording(
     "Rates vary across the tree ({p}).",
     "one constant rate can give differences this large by chance",
     "log evidence gained over one rate",
+    "for variation in rate against one constant rate",
 )
 
 
@@ -41,20 +48,33 @@ class RateVariationTest(BootstrapTest):
         The same if no noise is fitted; infinite if the data cannot be fitted so.
     fits_better
         The log or the logit, if the data fit that scale much better than their own.
+    bounded
+        Whether the replicates were simulated inside bounds. The statistic ignores them.
     """
 
     gain_without_noise: float
     fits_better: Scale
+    bounded: bool
 
     DERIVED = (*BootstrapTest.DERIVED, "noise_explains")
 
     @property
     def wording(self) -> Wording:
-        if self.errors.fitted:
-            return _WORDING._replace(
-                found="Rates vary across the tree, beyond what measurement noise explains ({p})."
+        words = _WORDING
+        causes = ["measurement noise"] * self.errors.fitted + ["the bounds"] * self.bounded
+        if causes:
+            verb = "explains" if causes == ["measurement noise"] else "explain"
+            found = (
+                f"Rates vary across the tree, beyond what {' and '.join(causes)} {verb} ({{p}})."
             )
-        return _WORDING
+            words = words._replace(found=found)
+        if self.bounded:
+            statistic, tested = (
+                f"{words.statistic}, without bounds",
+                f"{words.tested} within the bounds",
+            )
+            words = words._replace(statistic=statistic, tested=tested)
+        return words
 
     @property
     def explanation(self) -> Rival | None:
@@ -92,12 +112,24 @@ class RateQuestion:
     """Do drifting rates have more evidence than they would in data with one rate?"""
 
     ties: TieRule = "rounded"
+    lower: BoundSetting = None
+    upper: BoundSetting = None
     has_one_scale = False
 
+    @property
+    def bounded(self) -> bool:
+        return RateSettings(self.ties, lower=self.lower, upper=self.upper).bounded
+
     def trial(self, data: Dataset, se: ErrorRule, scale: Scale) -> Trial:
+        """The statistic ignores any bounds, which keeps it quick. The replicates do not."""
         data = data.transformed(scale) if scale else data
-        observed, null = choose_drift(rate_problem(data, self.ties, se)).gain, fit_bm(data, se)
-        return Trial(observed, null_from(null), partial(_evidence_gain, self.ties, null.errors))
+        observed = choose_drift(rate_problem(data, self.ties, se)).gain
+        if self.bounded and not scale:
+            bounds = reachable_bounds(data, se, self.lower, self.upper)
+            null = null_within(fit_bounded(data, *bounds, se=se))
+        else:
+            null = null_from(fit_bm(data, se))
+        return Trial(observed, null, partial(_evidence_gain, self.ties, null.errors))
 
 
 def _evidence_gain(ties: TieRule, errors: TipErrors, replicate: Dataset) -> float:
@@ -111,6 +143,8 @@ def rate_variation_test(
     *,
     ties: TieRule = "rounded",
     se: ErrorRule = "auto",
+    lower: BoundSetting = None,
+    upper: BoundSetting = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> RateVariationTest:
@@ -123,6 +157,8 @@ def rate_variation_test(
     ----------
     data, ties, se
         As for `fit_multirate`. With `se=None`, a finding must survive fitted noise as well.
+    lower, upper
+        Bounds as for `fit_bounded`, inside which the constant-rate data are simulated.
     replicates
         How many data sets to simulate. The smallest possible p is 1/(replicates + 1).
     seed
@@ -130,7 +166,8 @@ def rate_variation_test(
     executor, progress
         Where the replicates run, and a function called with (work done, in all).
     """
-    return ask_rates(RateQuestion(ties), data, se, Bootstrap(replicates, seed, executor), progress)
+    question = RateQuestion(ties, lower, upper)
+    return ask_rates(question, data, se, Bootstrap(replicates, seed, executor), progress)
 
 
 def ask_rates(
@@ -139,9 +176,14 @@ def ask_rates(
     se: ErrorRule,
     bootstrap: Bootstrap,
     progress: Progress | None = None,
+    challenges: Iterable[Challenge] = (),
 ) -> RateVariationTest:
-    check_ties(question.ties)
-    errors, checks = tip_errors(data, se), run_checks(question, data, se, bootstrap, progress)
+    if question.bounded:
+        read_bounds(Likelihood(data, tip_errors(data, se)), question.lower, question.upper)
+    errors, checks = (
+        tip_errors(data, se),
+        run_checks(question, data, se, bootstrap, progress, challenges),
+    )
     try:
         plain = (
             choose_drift(rate_problem(data, question.ties, None), thorough=False).gain
@@ -160,5 +202,6 @@ def ask_rates(
         seed=int(bootstrap.seed),
         fitted_se=errors.noise if errors.fitted else None,
         gain_without_noise=plain,
+        bounded=question.bounded,
         fits_better=scale if lead + there - checks[0].statistic > _MUCH_BETTER else None,
     )

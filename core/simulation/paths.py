@@ -7,9 +7,9 @@ import numpy as np
 
 from traitscope.arrays import Floats, Ints
 from traitscope.data.tree import Tree
+from traitscope.engine.process import Process
 from traitscope.engine.pruning import descend
 from traitscope.errors import InputError
-from traitscope.simulation.process import Process
 
 if TYPE_CHECKING:
     import pandas as pd

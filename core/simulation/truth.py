@@ -8,21 +8,22 @@ import numpy as np
 
 from traitscope.arrays import Floats, frozen
 from traitscope.checks import whole_number
+from traitscope.engine.process import Process, fold
+from traitscope.models import SCENARIOS
 from traitscope.simulation.draws import Stream, generator
 from traitscope.simulation.paths import Paths, bridge, lay_points
-from traitscope.simulation.process import Process, fold
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_SETTINGS = "sigma2", "root", "lower", "upper", "alpha", "optimum", "lam", "shift_rate", "noise"
+_NAMES = {setting.name for scenario in SCENARIOS.values() for setting in scenario.settings}
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Truth:
     """The settings of `simulate`, with defaults filled in, and the history that they gave.
 
-    A setting that the model lacks is None.
+    Each setting is an attribute too, and one that the model lacks is None.
 
     Attributes
     ----------
@@ -30,19 +31,14 @@ class Truth:
         The trait at each node before it was folded into the bounds.
     """
 
-    model: str
-    seed: int
-    sigma2: float
-    root: float
-    noise: float
-    lower: float | None = None
-    upper: float | None = None
-    alpha: float | None = None
-    optimum: float | None = None
-    lam: float | None = None
-    shift_rate: float | None = None
+    _settings: dict[str, Any]
     process: Process
     free_values: Floats
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_") and (name in _NAMES or name in self._settings):
+            return self._settings.get(name)
+        raise AttributeError(f"The truth has no {name}.")
 
     def __repr__(self) -> str:
         return f"Truth({', '.join(f'{name}={value!r}' for name, value in self.settings.items())})"
@@ -50,8 +46,7 @@ class Truth:
     @property
     def settings(self) -> dict[str, Any]:
         """The arguments that make the same data on the same tree."""
-        values = {name: getattr(self, name) for name in ("model", *_SETTINGS, "seed")}
-        return {name: value for name, value in values.items() if value is not None}
+        return dict(self._settings)
 
     @property
     def h_over_tau(self) -> float | None:

@@ -1,3 +1,4 @@
+import csv
 import json
 import subprocess
 import sys
@@ -5,12 +6,13 @@ import zipfile
 
 import pytest
 from distributed import LocalCluster
-from sample_files import CLEAN, case_files, csv_rows
+from sample_files import CLEAN, INPUTS, case_files, csv_rows
 
 import traitscope as ts
 from traitscope.app.cli import main
 
 DATA = ts.load(*CLEAN, log=True)
+VALUE_CASES = list(csv.DictReader((INPUTS / "values.tsv").read_text().splitlines(), delimiter="\t"))
 
 
 @pytest.fixture
@@ -45,6 +47,9 @@ def as_json(run):
         ("fit --model bm --se fit", lambda: ts.fit_bm(DATA, se="fit")),
         ("fit --model ou", lambda: ts.fit_ou(DATA)),
         ("fit --model eb", lambda: ts.fit_eb(DATA)),
+        ("fit --lower min --upper 9", lambda: ts.fit_multirate(DATA, lower="min", upper=9)),
+        ("analyse --replicates 19", lambda: ts.analyse(DATA, replicates=19)),
+        ("fit --model bm --se none", lambda: ts.fit_bm(DATA, se=None)),
         ("path", lambda: ts.lambda_path(DATA)),
         ("cross-validate --seed 3", lambda: ts.cross_validate(DATA, seed=3)),
         ("intervals --lambda 20", lambda: ts.rate_intervals(DATA, 20)),
@@ -143,7 +148,7 @@ def test_progress_goes_to_standard_error_unless_quiet(run):
 def test_every_command_has_help(run, capsys):
     commands = run()[1].split("COMMAND\n")[1].split("\n\n")[0].splitlines()
     names = [line.split()[0] for line in commands if line[4] != " "]
-    assert len(names) == 13
+    assert len(names) == 14
     for name in names:
         with pytest.raises(SystemExit, match="0"):
             main([name, "--help"])
@@ -216,3 +221,35 @@ def test_overwrite_spares_the_input_files(run, tmp_path):
     assert (status, "input file" in err) == (2, True)
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == [table]
     assert table.read_bytes() == CLEAN[1].read_bytes()
+
+
+@pytest.mark.parametrize("case", VALUE_CASES, ids=lambda row: row["case"])
+def test_the_fields_files_give_their_right_values(run, as_json, case):
+    arguments = (
+        "fit",
+        INPUTS / case["tree"],
+        INPUTS / case["traits"],
+        "--model",
+        "bm",
+        *case["options"].split(),
+    )
+    if case["tips"].startswith("refuse:"):
+        status, _, err = run(*arguments)
+        assert (status, case["tips"].removeprefix("refuse:") in err) == (2, True)
+        assert "swapped" not in err
+        return
+    printed = as_json(*arguments)
+    names = "tips", "sigma2", "log_likelihood"
+    assert [f"{printed[name]:.6g}" for name in names] == [case[name] for name in names]
+
+
+def test_the_readers_choices_are_options(as_json, tmp_path):
+    table = tmp_path / "traits.csv"
+    rows = [f"{name};{at + 1},500" for at, name in enumerate(DATA.tree.tip_names)]
+    table.write_text("\n".join(["who;mass", *rows]))
+    options = "--species", "who", "--time-unit", "kyr", "--model", "bm", "--se", "none"
+    comma, point = (as_json("fit", CLEAN[0], table, *options, "--decimal", mark) for mark in ",.")
+    assert point["root"] == pytest.approx(1000 * comma["root"])
+    many = as_json("many", CLEAN[0], table, *options, "--decimal", ".", "--replicates", 0)
+    assert many["fits"][0]["bm_sigma2"] == point["sigma2"]
+    assert as_json("fit", "--example", "fruit", "--lambda", 30)["upper"] == 100

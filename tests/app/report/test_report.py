@@ -95,7 +95,17 @@ def test_no_table_holds_a_formula(folder):
 
 def test_the_methods_and_the_r_call_have_the_real_settings(folder):
     methods, r = ((folder / name).read_text("utf-8") for name in ("methods.txt", "phytools.R"))
-    for phrase in ("(λ = 2)", "fixed at -1", "19 data sets", "seed 5", "left out 1 name", "PeerJ"):
+    for phrase in (
+        "(λ = 2)",
+        "reflected at its bounds",
+        "included the standard errors",
+        "jump",
+        "fixed at -1",
+        "19 data sets",
+        "seed 5",
+        "left out 1 name",
+        "PeerJ",
+    ):
         assert phrase in methods
     assert f"traitscope {ts.__version__}" in methods
     assert "multirateBM(tree, x, lambda = 2.0)" in r
@@ -120,10 +130,7 @@ def test_the_page_needs_no_other_file_and_shows_names_as_text(folder):
     with ThreadPoolExecutor(1) as pool:  # The dashboard's tests may hold this thread's Playwright.
         text, links = pool.submit(browse, folder / "report.html").result()
     assert all(link.startswith("#") or (folder / link).is_file() for link in links)
-    verdicts = [
-        json.loads((folder / f"tables/{name}.json").read_text())["verdict"]
-        for name in ("rate_test", "models")
-    ]
+    verdicts = json.loads((folder / "tables/verdicts.json").read_text())["verdicts"]
     for expected in (*AWKWARD_NAMES, TRAIT, "<script>alert(1)</script>", *verdicts):
         assert expected in text
 
@@ -150,3 +157,24 @@ def test_an_interrupted_report_leaves_nothing(monkeypatch, tmp_path):
     files = map(str, case_files("clean"))
     assert main(["report", *files, "--replicates", "0", "-o", str(tmp_path / "out")]) == 130
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_methods_name_every_change_and_make_one_assumption(no_figures):
+    tree = "((((a:1,b:1):1,c:2):1,(d:2,e:2):1):1,f:4);"
+    table = "who,x,se\na,1,0.1\nb,2,\nc,4,0.2\nd,3,0.1\ne,5,0.3\nf,-999,0.1"
+    methods = make_report(ts.load(tree, table, se="se"), replicates=0).files["methods.txt"].decode()
+    for phrase in ("median standard error", "code for a missing value", "moved the root"):
+        assert phrase in methods
+    noisy = make_report(ts.example("turtles"), replicates=0).files["methods.txt"].decode()
+    assert ("one fitted standard error" in noisy, "as exact" in noisy) == (True, False)
+
+
+def test_the_reports_rates_are_joint_where_bounds_are_given_and_its_verdicts_are_analyses(
+    no_figures,
+):
+    data = ts.example("mammals")
+    for bounds, expected in (({}, [None, None]), ({"lower": 0}, [0, None])):
+        report = make_report(data, replicates=19, **bounds)
+        rates = json.loads(report.files["tables/rates.json"])
+        assert [rates["lower"], rates["upper"]] == expected
+        assert report.verdicts == ts.analyse(data, replicates=19, **bounds).verdicts

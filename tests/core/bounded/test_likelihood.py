@@ -144,7 +144,7 @@ def near_the_walls(data, log_factor, se):
 @given(random_data(), st.floats(-3, 1), st.sampled_from([0, 0.01, 0.3]))
 def test_clades_far_from_the_bounds_need_no_grid(data, log_factor, se):
     likelihood, at = near_the_walls(data, log_factor, se)
-    everywhere = prune_upward(likelihood.layout(at), 48, True)[0] + likelihood.jacobian
+    everywhere = prune_upward(likelihood.layout(at), 48, True, False)[0] + likelihood.jacobian
     assert likelihood(at, 48) == pytest.approx(everywhere, abs=2e-5, rel=1e-8)
 
 

@@ -8,7 +8,7 @@ import traitscope as ts
 
 
 def test_aic_favours_bounds_on_the_mammals_and_the_verdict_does_not():
-    comparison = ts.compare_models(ts.example("mammals"), replicates=39)
+    comparison = ts.compare_models(ts.example("mammals"), models=(), replicates=39)
     table = comparison.table
     assert table["k"].to_dict() == {"bm": 2, "ou": 3, "eb": 3, "bounded": 4}
     assert table["aic"].tolist() == pytest.approx([154.157, 155.282, 156.157, 148.855], abs=2e-3)
@@ -28,7 +28,7 @@ def test_supported_bounds_have_their_h_over_tau_interpreted():
     assert seen[-1][0] == seen[-1][1]
     saved = json.loads(json.dumps(comparison.to_dict(), allow_nan=False))
     assert saved["tests"]["ou"]["p_value"] == 0.05
-    assert [row["model"] for row in saved["models"]] == ["bm", "ou", "eb", "bounded"]
+    assert [row["model"] for row in saved["models"]][:4] == ["bm", "ou", "eb", "bounded"]
 
 
 def test_a_pull_toward_an_optimum_is_not_called_bounds():
@@ -40,7 +40,7 @@ def test_a_pull_toward_an_optimum_is_not_called_bounds():
 
 def test_a_fitted_error_enters_every_model():
     data = bounded_data(noise=0.1)
-    comparison = ts.compare_models(data, se="fit", replicates=0)
+    comparison = ts.compare_models(data, se="fit", models=(), replicates=0)
     assert comparison.table["k"].tolist() == [3, 4, 4, 5]
     assert all(fit.fitted_se > 0 for fit in (*comparison.baselines.values(), comparison.bounded))
 

@@ -85,7 +85,7 @@ def test_bad_trees_are_reported_and_the_rest_are_kept():
 
 
 def test_a_model_that_fails_does_not_lose_the_other():
-    result = ts.analyse_many(TREES, TABLE, "x", se=None, upper=TABLE["x"].median(), replicates=0)
+    result = ts.analyse_many(TREES, TABLE, "x", se=None, upper="min", replicates=0)
     assert result.failures["step"].tolist() == ["bounded"] * 3
     assert len(result.tip_rates) == 36
 
@@ -111,7 +111,7 @@ def test_changes_to_the_data_are_counted_over_the_trees():
     [
         ({"lam": -1}, "λ is -1"),
         ({"lower": 99, "models": "bounded"}, "Nothing could be fitted"),
-        ({"models": "ou"}, "models"),
+        ({"models": "best"}, "models"),
         ({"burnin": 3}, "burnin"),
         ({"replicates": -1}, "replicates"),
         ({"trait": ["x", "y"], "se": "y"}, "one column of them for each"),

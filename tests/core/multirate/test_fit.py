@@ -31,6 +31,7 @@ from scipy.optimize import minimize
 import traitscope as ts
 from traitscope.engine.ties import rounding_variance
 from traitscope.multirate import problem
+from traitscope.multirate.settings import rate_problem
 
 
 def fresh(name):
@@ -137,7 +138,7 @@ def test_a_fit_depends_on_neither_earlier_fits_nor_threads():
 
 @pytest.mark.parametrize("lam", [0.01, 0.1, 1.0])
 def test_a_fit_is_at_least_as_good_as_a_cold_start_and_as_the_ladder(lam):
-    solver = problem.rate_problem(ts.example("mammals"), "exact", None)
+    solver = rate_problem(ts.example("mammals"), "exact", None)
     drift, rung = solver.units.height / lam, solver.flat()
     for step in range(-4, int(4 * np.log10(drift)) + 1):
         rung = solver.maximise(problem.drift_at(step), rung.point)
@@ -222,7 +223,7 @@ def test_the_tables_name_their_rows():
 def test_what_is_kept_for_a_data_set_goes_with_it():
     data = fresh("mammals")
     ts.fit_multirate(data, 0.01)
-    kept = weakref.ref(problem.rate_problem(data, "rounded", None))
+    kept = weakref.ref(rate_problem(data, "rounded", None))
     del data
     gc.collect()
     assert kept() is None

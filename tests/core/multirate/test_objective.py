@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from traitscope.multirate.objective import evaluate, logarithmic_mean, new_workspace
-from traitscope.multirate.problem import rate_problem
+from traitscope.multirate.settings import rate_problem
 
 
 @pytest.mark.parametrize("rise", [1e-9, -1e-4, 0.0199, -0.0201, 0.5, -20.0, 20.0])
@@ -34,7 +34,7 @@ def test_the_gradient_matches_finite_differences(data, restricted, se):
 
     def value(at):
         work = new_workspace(sample)
-        return evaluate(sample, stiffness, restricted, at[moves_with], work, gradient)
+        return evaluate(sample, None, stiffness, restricted, at[moves_with], work, gradient)
 
     slopes = [(value(point + step) - value(point - step)) / 2e-5 for step in 1e-5 * np.eye(size)]
     value(point)

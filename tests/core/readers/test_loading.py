@@ -213,7 +213,14 @@ def test_the_unit_of_time_labels_the_data_and_changes_no_number():
 
 
 def test_the_examples_are_whole_and_credited():
-    sizes = {"anoles": 82, "mammals": 49, "liolaemids": 257, "turtles": 226, "primates": 233}
+    sizes = {
+        "anoles": 82,
+        "mammals": 49,
+        "liolaemids": 257,
+        "turtles": 226,
+        "primates": 233,
+        "fruit": 351,
+    }
     assert {name: ts.example(name).tree.n_tips for name in EXAMPLES} == sizes
     assert all(ts.example(name).credit and not ts.example(name).notes for name in EXAMPLES)
     assert by_name(ts.example("mammals"))["U._maritimus"] == pytest.approx(math.log(265))

@@ -6,7 +6,7 @@ from scipy import integrate, stats
 
 import traitscope as ts
 from traitscope.bounded.density import transition_density
-from traitscope.simulation.rates import REGIMES
+from traitscope.multirate.scenarios import REGIMES
 
 STAR = ts.simulate_tree(20_000, shape="star")
 # ((a:0.2, b:1.5):0.5, c:1): a and c are fossils.

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from traitscope.arrays import Floats, Ints
+from traitscope.arrays import Floats, Ints, frozen
 from traitscope.data.tree import Tree
+from traitscope.engine.pruning import descend
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,16 @@ class Process:
     stepwise: bool = False
     alpha: float = 0.0
     optimum: float = 0.0
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "node_log_rates", frozen(self.node_log_rates))
+
+    def evolve(self, root: float, random: np.random.Generator) -> Floats:
+        """The trait at every node, before it is folded into any bounds."""
+        nodes = np.arange(self.tree.n_nodes)
+        change = random.normal(size=len(nodes)) * np.sqrt(self.variance(nodes, 0.0, 1.0))
+        change[0] = root - self.optimum
+        return self.optimum + descend(self.tree.parent.copy(), self.decay(nodes, 0.0, 1.0), change)
 
     def variance(self, branch: Ints, start: Floats | float, end: Floats | float) -> Floats:
         """The variance gathered between two fractions of the way along each branch."""

@@ -3,10 +3,17 @@
 import numpy as np
 
 from traitscope.app.figures import style
+from traitscope.app.figures.catalogue import Entry, entry, figures
 from traitscope.app.figures.scales import time_axis
 from traitscope.app.figures.spec import Axis, Figure, Layer, band, padded, xy
 from traitscope.app.figures.tree import node_names
-from traitscope.gaussian.result import MODEL_NAMES, GaussianFit
+from traitscope.gaussian.model import NAMES
+from traitscope.gaussian.result import GaussianFit
+
+
+@figures.register
+def _fit(fit: GaussianFit) -> dict[str, Entry]:
+    return {"spread": entry("The expected spread", expected_spread, fit)}
 
 
 def expected_spread(fit: GaussianFit) -> Figure:
@@ -23,5 +30,5 @@ def expected_spread(fit: GaussianFit) -> Figure:
         "tips": Layer("points", tips, size=5, alpha=0.6, tooltip=(("Name", "label"),)),
     }
     values = Axis(data.trait, padded([*outer["y"], *data.values]))
-    title = f"{MODEL_NAMES[fit.model]}: where 50% and 95% of lineages are expected"
+    title = f"{NAMES[fit.model]}: where 50% and 95% of lineages are expected"
     return Figure(layers, time_axis(data), values, title)

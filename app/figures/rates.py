@@ -1,0 +1,60 @@
+"""The figures of the variable-rate model's results."""
+
+from traitscope.app.figures import smoothing, uncertainty
+from traitscope.app.figures.catalogue import Entry, entry, figures
+from traitscope.app.figures.density import density_through_time
+from traitscope.app.figures.traitgram import traitgram
+from traitscope.app.figures.tree import rate_fan, rate_tree
+from traitscope.multirate.clades import CladeRate
+from traitscope.multirate.cross_validation import CrossValidation
+from traitscope.multirate.intervals import RateIntervals
+from traitscope.multirate.path import LambdaPath
+from traitscope.multirate.result import MultirateFit
+
+
+@figures.register
+def _fit(fit: MultirateFit) -> dict[str, Entry]:
+    data, rates, bounds = fit.data, fit.node_log_rates, (fit.lower, fit.upper)
+    found = {
+        "tree": entry("The tree, painted by rate", rate_tree, data, rates),
+        "fan": entry("The painted tree as a fan", rate_fan, data, rates),
+        "traitgram": entry(
+            "Ancestors through time", traitgram, data, fit.node_values, rates, bounds=bounds
+        ),
+    }
+    if fit.bounded:
+        found["density"] = entry(
+            "Density over time, at the fitted rates", density_through_time, fit
+        )
+    return found
+
+
+@figures.register
+def _path(path: LambdaPath) -> dict[str, Entry]:
+    return {
+        "evidence": entry("Evidence for each λ", smoothing.evidence_curve, path),
+        "rates": entry("Tip rates against λ", smoothing.rates_by_lambda, path),
+        "agreement": entry("Agreement between λ values", smoothing.agreement_map, path),
+    }
+
+
+@figures.register
+def _scores(scores: CrossValidation) -> dict[str, Entry]:
+    return {"scores": entry("Cross-validation of λ", smoothing.held_out_curve, scores)}
+
+
+@figures.register
+def _intervals(intervals: RateIntervals) -> dict[str, Entry]:
+    greyed = "The tree, grey where the data do not show that a rate differs from the background"
+    tree = intervals.data, intervals.fit.node_log_rates
+    return {
+        "intervals": entry(
+            "Branch rates with 95% intervals", uncertainty.branch_intervals, intervals
+        ),
+        "tree": entry(greyed, rate_tree, *tree, distinct=intervals.distinct),
+    }
+
+
+@figures.register
+def _clade(clade: CladeRate) -> dict[str, Entry]:
+    return {"ratio": entry("A clade's rate against λ", smoothing.clade_by_lambda, clade)}
