@@ -17,6 +17,7 @@ dependencies:
   - numpy>=2.0
   - openpyxl>=3.1,<3.2
   - pandas>=2.2
+  - psutil>=5.9
   - scipy>=1.14
   - tqdm>=4.66
   - pip

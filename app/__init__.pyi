@@ -2,8 +2,8 @@ from .dashboard import Dashboard as Dashboard
 from .models.fits import BoundedModel as BoundedModel
 from .models.fits import MultirateModel as MultirateModel
 from .models.focus import Focus as Focus
-from .views.bounds_control import BoundsControl as BoundsControl
-from .views.lambda_control import LambdaControl as LambdaControl
-from .views.trait_plots import DensityView as DensityView
-from .views.trait_plots import RateTreeView as RateTreeView
-from .views.trait_plots import TraitgramView as TraitgramView
+from .views.controls.bounds import BoundsControl as BoundsControl
+from .views.controls.smoothing import LambdaControl as LambdaControl
+from .views.plots.trait_views import DensityView as DensityView
+from .views.plots.trait_views import RateTreeView as RateTreeView
+from .views.plots.trait_views import TraitgramView as TraitgramView

@@ -1,41 +1,47 @@
 """The dashboard: the pages, the controls beside them, and the link that restores the view."""
 
 import sys
-from collections.abc import Callable
+from base64 import b64encode
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
+from urllib.parse import parse_qsl
 
 import panel as pn
 import param
 
-from traitscope.app.learn import LearnPage, LearnSettings, simulated
-from traitscope.app.models.analysis import Analysis
-from traitscope.app.models.links import read_link, write_link
+from traitscope.app.learn import LearnSettings, learn_page, lesson_keys, simulated
+from traitscope.app.models.capacity import CAPACITY
+from traitscope.app.models.links import plain_keys, private, read_link, write_link
+from traitscope.app.models.live import on_screen
 from traitscope.app.models.sources import EXAMPLE_SOURCES, Source, given
+from traitscope.app.models.visit import Visit
 from traitscope.app.pages.bounds import BoundsPage
-from traitscope.app.pages.download import DownloadPage
-from traitscope.app.pages.explore import ExplorePage
+from traitscope.app.pages.download import FIGURES, DownloadPage
+from traitscope.app.pages.explore import explore_page
 from traitscope.app.pages.many import ManyPage
-from traitscope.app.pages.page import Page
 from traitscope.app.pages.sensitivity import SensitivityPage
-from traitscope.app.pages.upload import UploadPage
-from traitscope.app.views.address import AddressBar
-from traitscope.app.views.frame import Frame, page_tabs
-from traitscope.app.views.layout import button, cell, line
-from traitscope.app.views.sidebar import sidebar
-from traitscope.app.views.text import Text
-from traitscope.app.views.updates import Arrival
+from traitscope.app.pages.upload import upload_page
+from traitscope.app.views.controls.data import DataControl
+from traitscope.app.views.controls.sidebar import sidebar
+from traitscope.app.views.widgets.elements import Element, Image, Lazy, alert, line, text
+from traitscope.app.views.widgets.frame import Frame
+from traitscope.app.views.widgets.inputs import Button, Choice
+from traitscope.app.views.widgets.sheet import BROWSER, Sheet
 from traitscope.data.dataset import Dataset
 from traitscope.errors import InputError
 
-_TITLES = {
-    "explore": "Explore",
-    "lambda": "λ sensitivity",
-    "bounds": "Bounds",
-    "data": "Your data",
-    "many": "Many fits",
-    "download": "Download",
-    "learn": "Learn",
+_PAGES = {
+    "Explore": "explore",
+    "λ sensitivity": "lambda",
+    "Bounds": "bounds",
+    "Your data": "data",
+    "Many fits": "many",
+    "Download": "download",
+    "Learn": "learn",
 }
+_WITHOUT_CONTROLS = ("data", "learn")
+_LOGO = f"data:image/svg+xml;base64,{b64encode((BROWSER / 'logo.svg').read_bytes()).decode()}"
 
 
 class Dashboard(pn.viewable.Viewer):
@@ -54,8 +60,10 @@ class Dashboard(pn.viewable.Viewer):
         The models behind the controls. Setting them moves the controls, and `result` is the fit.
     """
 
-    page = param.Selector(objects=list(_TITLES), doc="The page on show.")
+    page = param.Selector(objects=list(_PAGES.values()), doc="The page on show.")
     theme = param.Selector(objects=["default", "dark"])
+    folded = param.Boolean(doc="Whether the controls are out of the way.")
+    figure = param.Selector(objects=list(FIGURES.values()), doc="The one to download.")
 
     def __init__(self, data: Dataset | None = None, se: str | None = "auto", **params: Any) -> None:
         if not isinstance(data, Dataset | None):
@@ -64,119 +72,163 @@ class Dashboard(pn.viewable.Viewer):
         if "IPython" in sys.modules and not pn.extension._loaded:
             pn.extension(inline=True)  # Inline, a notebook needs no internet.
         self._served = pn.state.curdoc is not None and pn.state.curdoc.session_context is not None
-        # A notebook's cell makes the first picture itself; a server must not keep others waiting.
-        self.analysis = Analysis(_source_of(data), background=self._served)
-        self.analysis.se = se
+        # A notebook's cell makes the first fits itself; a server must not keep others waiting.
+        self._visit = visit = Visit(_source_of(data), se, self._served, _simulation)
+        self.analysis = visit.analysis
         self.multirate, self.bounded = self.analysis.multirate, self.analysis.bounded
-        self._learning = LearnSettings()
-        self._pages: dict[str, Any] = {}
-        self._view: Any = None
+        self._lesson = LearnSettings()
+        self._keys = [
+            *plain_keys(self, "page", "theme"),
+            *private(plain_keys(self, "folded", "figure")),
+            *lesson_keys(self._lesson),
+            *visit.keys,
+        ]
+        self._opened, self._problems, self._addresses = False, "", ("", "")
+        self._sheets: list[Sheet] = []
+        self._recolour()
 
-    def __panel__(self) -> Frame:
-        if self._view is None:
-            self._view = self._build()
-        return self._view
+    def __panel__(self) -> Sheet:
+        if not self._served:
+            self._sheets.append(Sheet(self._frame(), height=800))
+        elif not self._sheets:
+            self._sheets.append(Sheet(self._admitted(), sizing_mode="stretch_both"))
+            pn.state.on_session_destroyed(lambda _: self.close())
+        return self._sheets[-1]
 
     def close(self) -> None:
-        """Cancel all work."""
+        """Cancel all work, and let go of its memory."""
+        for sheet in self._sheets:
+            sheet.close()
         self.analysis.close()
-        if "learn" in self._pages:
-            self._pages["learn"].close()
+        CAPACITY.release(self)
 
-    def _build(self) -> Frame:
-        extras = self._follow_address() if self._served else [self._await_notebook()]
-        self._sidebar = sidebar(self.analysis, self._zoom)
-        self._content = cell()
-        body = line(self._sidebar, self._content, gap=0, sizing_mode="stretch_both")
-        body.styles |= {"min-height": "0"}
-        tabs = page_tabs(_TITLES.values())
-        size = {} if self._served else {"height": 800, "sizing_mode": "stretch_width"}
-        view = Frame(tabs, cell(*extras, body, gap=0), **size)
+    def _admitted(self) -> Element:
+        try:
+            CAPACITY.admit(self)
+        except InputError as error:
+            return text(str(error), "starting", role="alert")
+        return self._frame()
 
-        def turn(*_: Any) -> None:
-            tabs.active = list(_TITLES).index(self.page)
-            self._turn_page()
-
-        def recolour(*_: Any) -> None:
-            view.dark_theme = self.analysis.focus.dark = self.theme == "dark"
-
-        tabs.param.watch(lambda event: self.param.update(page=list(_TITLES)[event.new]), "active")
-        view.param.watch(
-            lambda event: self.param.update(theme="dark" if event.new else "default"), "dark_theme"
+    def _frame(self) -> Frame:
+        visit, analysis = self._visit, self.analysis
+        dismiss = Button("Dismiss", lambda: setattr(self, "_problems", ""), css="quiet")
+        problems = line(
+            alert(lambda: self._problems),
+            dismiss,
+            css="link-problems",
+            visible=lambda: bool(self._problems),
         )
-        self.param.watch(turn, "page")
-        self.param.watch(recolour, "theme")
-        recolour()
-        turn()
-        if self._served:
-            pn.state.onload(self.analysis.begin)
-            pn.state.on_session_destroyed(lambda _: self.close())
-        return view
-
-    def _await_notebook(self) -> Arrival:
-        arrival = Arrival(margin=0, height=0)
-        arrival.param.watch(lambda _: self.analysis.begin(), "drawn")
-        return arrival
-
-    def _follow_address(self) -> list[Any]:
-        """Restore the view that the link asks for, and keep the link up to date from then on."""
-        analysis, learning = self.analysis, self._learning
-        own = (self, ["page", "theme"])
-        lesson = (learning, [name for name in learning.param if name != "name"])
-        problems = read_link(pn.state.location.search, analysis, _simulation, own, lesson)
-        address = AddressBar(margin=0, height=0)
-
-        def write(*_: Any) -> None:
-            address.query = write_link(analysis, own, lesson)
-
-        followed: list[tuple[Any, list[str]]] = [own, lesson, (analysis.focus, ["selected"])]
-        followed += [(model, ["result"]) for model in (self.multirate, self.bounded)]
-        for owner, names in followed:
-            owner.param.watch(write, names)
-        write()
-        if not problems:
-            return [address]
-        dismiss = button("Dismiss", variant="text")
-        notice = line(Text("\n".join(problems), "error"), dismiss, margin=(6, 12))
-        dismiss.on_click(lambda _: notice.param.update(visible=False))
-        return [address, notice]
-
-    def _turn_page(self) -> None:
-        if self.page not in self._pages:
-            self._pages[self.page] = self._make_page(self.page)
-        page = self._pages[self.page]
-        with pn.io.hold():
-            self._sidebar.visible = getattr(page, "has_sidebar", False)
-            self._content.objects = [page]
-        for other in self._pages.values():
-            if isinstance(other, Page):
-                other.active = other is page
-
-    def _make_page(self, name: str) -> Any:
-        analysis = self.analysis
-        if name == "learn":
-            return LearnPage(self._learning, self._open_simulation, analysis.focus.param.dark)
-        if name == "data":
-            return UploadPage(analysis, lambda: self.param.update(page="explore"))
-        pages: dict[str, Callable[[Analysis], Page]] = {
-            "explore": ExplorePage,
-            "lambda": SensitivityPage,
-            "bounds": BoundsPage,
-            "many": ManyPage,
-            "download": DownloadPage,
+        # Built at once, since it takes in the files that the tab has kept.
+        own = upload_page(analysis, visit.upload, self._explore_upload, keep=self._served)
+        builders: dict[str, Callable[[], Any]] = {
+            "explore": partial(explore_page, analysis),
+            "lambda": partial(SensitivityPage, analysis),
+            "bounds": partial(BoundsPage, analysis),
+            "data": lambda: own,
+            "many": partial(ManyPage, analysis, visit.batch),
+            "download": partial(DownloadPage, analysis, self.param.figure),
+            "learn": partial(learn_page, self._lesson, analysis, self._open_simulation),
         }
-        return pages[name](analysis)
+        pages = [
+            Lazy(
+                build,
+                css="page" + " whole-width" * (name in _WITHOUT_CONTROLS),
+                visible=partial(self._shows, name),
+                role="tabpanel",
+            )
+            for name, build in builders.items()
+        ]
+        return Frame(
+            self._header(),
+            problems,
+            Element(self._sidebar(), *pages, css="body"),
+            events={"open": self._open, "back": self._go_back, "leave": self.close},
+            subjects=[self, self._lesson, analysis, analysis.focus, *analysis.lives],
+            served=self._served,
+            opened=lambda: self._opened,
+            dark=lambda: self.theme == "dark",
+            icon=_LOGO,
+            busy=self._busy,
+            address=self._address,
+            stop=lambda: f"{self.page} {self._lesson.step}",
+        )
+
+    def _shows(self, page: str) -> bool:
+        return bool(page == self.page if self._opened else page == "data")
+
+    def _header(self) -> Element:
+        def flip_theme() -> None:
+            self.theme = "default" if self.theme == "dark" else "dark"
+
+        return line(
+            Image(address=_LOGO, name=""),
+            Element(text="traitscope", tag="h1"),
+            Choice("Pages", self.param.page, _PAGES, tabs=True),
+            Button(
+                "Controls",
+                lambda: self.param.update(folded=not self.folded),
+                pressed=lambda: not self.folded,
+                visible=lambda: self.page not in _WITHOUT_CONTROLS,
+            ),
+            Button(lambda: "Light" if self.theme == "dark" else "Dark", flip_theme),
+            tag="header",
+        )
+
+    def _sidebar(self) -> Element:
+        def build() -> Element:
+            data = DataControl(self.analysis, self._visit.upload, self._visit.first)
+            return sidebar(self.analysis, data, lambda: self.param.update(page="explore"))
+
+        return Element(
+            Lazy(build, css="sections", visible=lambda: self._opened and not self.folded),
+            css=lambda: "sidebar" + " away" * (self.page in _WITHOUT_CONTROLS),
+            tag="aside",
+        )
+
+    def _busy(self) -> str:
+        models = self.multirate, self.bounded
+        return str([id(model.result) for model in models]) if any(m.busy for m in models) else ""
+
+    def _address(self) -> tuple[str, str]:
+        """The link, and all that the tab keeps. A setting that gives no fit is in neither."""
+        if not (self.multirate.error or self.bounded.error):
+            self._addresses = write_link(self._keys), write_link(self._keys, whole=True)
+        return self._addresses
+
+    def _open(self, query: str, kept: str) -> Awaitable | None:
+        """Restore the view that the tab asks for, once its files have been read again."""
+
+        async def restore() -> bool:
+            with on_screen():
+                self._problems = "\n".join(read_link(query, self._keys))
+                self._visit.follow_upload()
+                self.analysis.begin()
+            self._opened = True
+            return True
+
+        if self._opened:
+            return None
+        self._visit.restore_choices(kept)
+        return restore()
+
+    def _go_back(self, query: str) -> None:
+        """Back returns to a page or a step. It undoes no setting, so nothing is lost by it."""
+        entries = {"page": "explore", "step": "1"} | dict(parse_qsl(query.removeprefix("?")))
+        keys = [key for key in self._keys if key.name in ("page", "step")]
+        read_link("&".join(f"{key.name}={entries[key.name]}" for key in keys), keys)
+
+    @param.depends("theme", watch=True)
+    def _recolour(self) -> None:
+        self.analysis.focus.dark = self.theme == "dark"
+
+    def _explore_upload(self) -> None:
+        self._visit.open_upload()
+        self.page = "explore"
 
     def _open_simulation(self, spec: str) -> None:
         source = _simulation(spec)
         self.analysis.open(source, source.traits[0], source.load(source.traits[0]))
         self.page = "explore"
-
-    def _zoom(self, show: bool = False) -> None:
-        if show:
-            self.page = "explore"
-        if "explore" in self._pages:
-            self._pages["explore"].tree.zoom_to_selected()
 
 
 def _simulation(spec: str) -> Source:

@@ -2,14 +2,18 @@
 
 import errno
 import gc
-import warnings
+import threading
+import webbrowser
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from traitscope.data.dataset import Dataset
 from traitscope.errors import InputError
 
 _EVERY_INTERFACE = ("0.0.0.0", "::")
+_GRACE = 30  # Seconds that a tab's work is kept after its connection is cut.
 
 
 def serve(
@@ -29,27 +33,60 @@ def serve(
     # not walked again, with every visitor waiting, each time a tab closes.
     gc.disable()
     import panel as pn
+    from panel.util import edit_readonly
 
     from traitscope.app.dashboard import Dashboard
 
     gc.freeze()
     gc.enable()
-    # Panel's chunked upload sends its widget along with every file, which does no harm.
-    warnings.filterwarnings("ignore", "reference already known")
-    hosts = ["localhost", "127.0.0.1", *([address] if address not in _EVERY_INTERFACE else [])]
+    named = [] if address in _EVERY_INTERFACE else [address]
     try:
-        pn.serve(
+        server = pn.serve(
             lambda: Dashboard(data, se=se).__panel__(),
             port=port,
             address=address,
-            websocket_origin=[*(f"{host}:{port}" for host in hosts), *allow_origins],
-            show=show,
+            websocket_origin=[
+                *(f"{host}:{port}" for host in ("localhost", "127.0.0.1", *named)),
+                *allow_origins,
+            ],
             title="traitscope",
-            # So that the work of a closed tab is soon cancelled.
-            unused_session_lifetime_milliseconds=8000,
+            login_template=str(Path(__file__).with_name("login.html")),
+            location=False,
+            show=False,
+            start=False,
+            verbose=False,
+            unused_session_lifetime_milliseconds=1000 * _GRACE,
             check_unused_sessions_milliseconds=2000,
             **panel_options,
         )
     except OSError as error:
         advice = "Choose another with --port." if error.errno == errno.EADDRINUSE else ""
         raise InputError(f"Cannot listen on {address}:{port}: {error.strerror}. {advice}") from None
+    with edit_readonly(pn.state):  # Where a login leads. Panel learns it only at the first visit.
+        pn.state.base_url = _path(panel_options.get("root_path") or panel_options.get("prefix"))
+    url = local_url(named[0] if named else "localhost", port, panel_options)
+    print(f"traitscope is at {url}", flush=True)
+    threading.Thread(target=_warm_up, args=(data, se), daemon=True).start()
+    if show:
+        server.io_loop.add_callback(webbrowser.open, url)
+    server.start()
+    server.io_loop.start()
+
+
+def local_url(host: str, port: int, options: dict[str, Any]) -> str:
+    scheme = "https" if options.get("ssl_certfile") else "http"
+    return f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}{_path(options.get('prefix'))}"
+
+
+def _path(part: str | None) -> str:
+    return f"/{(part or '').strip('/')}/".replace("//", "/")
+
+
+def _warm_up(data: Dataset | None, se: Any) -> None:
+    """Load the kernels of the first screen while the browser loads its scripts."""
+    from traitscope import example, fit_bounded, fit_multirate
+
+    data = data or example("anoles")
+    with suppress(InputError):  # The page will say what is wrong.
+        fit_multirate(data, se=se)
+        fit_bounded(data, se=se)

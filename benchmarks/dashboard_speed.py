@@ -1,28 +1,30 @@
 """How quickly the dashboard answers, in Chromium. Needs the `test` extra.
 
-python benchmarks/dashboard_speed.py [--hard FOLDER]
+python benchmarks/dashboard_speed.py [--hard FOLDER] [--first-run]
 
 FOLDER holds large data sets as NAME.nwk and NAME.csv.
 """
 
 import argparse
+import os
 import statistics
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
-import psutil
 from playwright.sync_api import sync_playwright
 from timing import duration, header, row
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from browsing import launch_chromium, running_server, wait_until_loaded
+from browsing import launch_chromium, running_server
 
 # Resolves with the time from the next key press or click until these layers have been repainted.
 _UNTIL_PAINTED = """(layers) => {
-  const views = [...Bokeh.index.all_views()].filter((view) => view.model.type === "Figure")
+  const views = [...Bokeh.index.all_views()].filter((view) => view.model.type === "Plot")
   const once = (signal) => new Promise((resolve) => {
     const heard = () => { signal.disconnect(heard); resolve() }
     signal.connect(heard)
@@ -42,14 +44,26 @@ _UNTIL_PAINTED = """(layers) => {
   window.latency = Promise.race([Promise.all(painted), late])
     .then(() => (performance.now() - start) / 1000)
 }"""
+# Whether these plots can be seen, and the tree has its colours.
 _SHOWN = """(names) => window.Bokeh?.documents[0] && names.every((name) =>
-  [...Bokeh.index.all_views()].some((v) => v.model.type === "Figure" && v.model.name === name
-    && v.el.isConnected && v.has_finished() && v.frame.bbox.width > 0))"""
+  [...Bokeh.index.all_views()].some((v) => v.model.type === "Plot" && v.model.name === name
+    && v.el.checkVisibility({ visibilityProperty: true }) && v.has_finished()
+    && v.frame.bbox.width > 0 && !v.model.title.text.includes("still to come")))"""
+_TURNED = f"""async ([tab, names]) => {{
+  const start = performance.now()
+  tab.click()
+  do await new Promise(requestAnimationFrame); while (!({_SHOWN})(names))
+  await new Promise((resolve) => setTimeout(resolve))
+  return (performance.now() - start) / 1000
+}}"""
+_TREE = """() => window.Bokeh?.documents[0] && [...Bokeh.index.all_views()].some(
+  (v) => v.model.name === "tree" && v.has_finished())"""
 _RATES = [["tree", "branches", "raster"], ["traitgram", "branches", "raster"]]
 _FIRST_SCREEN = ["tree", "traitgram", "density"]
 _PAGES = {
-    "λ sensitivity": ["evidence", "tree 3", "rates", "agreement"],
+    "λ sensitivity": ["evidence", "tree 1", "tree 2", "tree 3"],
     "Bounds": ["grid"],
+    "Learn": ["bm", "bounded", "ou"],
     "Explore": _FIRST_SCREEN,
 }
 
@@ -57,7 +71,7 @@ _PAGES = {
 def settle(page: Any) -> None:
     page.wait_for_function(_SHOWN, arg=_FIRST_SCREEN)
     page.wait_for_timeout(1000)
-    while page.get_by_text("running,").count():
+    while page.get_by_text("running,").filter(visible=True).count():
         page.wait_for_timeout(250)
     page.wait_for_timeout(1000)
 
@@ -72,93 +86,88 @@ def latencies(page: Any, layers: list, act: Callable[[int], Any], times: int) ->
     return found
 
 
-def slide(page: Any, server: psutil.Process, start: float, key: str) -> tuple[str, ...]:
+def slide(page: Any, start: float, key: str, layers: list = _RATES) -> list[str]:
     """Twenty steps of the λ slider from log₁₀(λ/H) = start, which cover one decade."""
-    slider = page.locator(".lambda-slider input")
-    slider.fill(str(start))
+    page.locator(".lambda-slider input").fill(str(start))
     page.wait_for_timeout(2500)
-    before = sum(server.cpu_times()[:2])
-    found = latencies(page, _RATES, lambda _: page.keyboard.press(key), 20)
-    cpu = (sum(server.cpu_times()[:2]) - before) / len(found)
-    return duration(cpu), duration(statistics.median(found)), duration(max(found))
+    found = latencies(page, layers, lambda _: page.keyboard.press(key), 20)
+    return [f"{duration(statistics.median(found))} ({duration(max(found))})"]
 
 
 def other_actions(page: Any) -> list[str]:
-    def keys(slider: str, key: str) -> Callable[[int], None]:
-        page.locator(f".{slider} input").focus()
-        return lambda _: page.keyboard.press(key)
-
     def flip(_: int) -> None:
         page.get_by_label("Upper bound").click()
 
-    found = [
-        latencies(page, [["density", "slice"]], keys("time-slider", "ArrowLeft"), 5),
-        latencies(page, [["density", "density", "slice"]], keys("grid-slider", "ArrowRight"), 1),
-    ]
-    page.locator(".grid-slider input").fill("0")
-    settle(page)
-    found.append(latencies(page, [["density", "bounds"], ["traitgram", "bounds"]], flip, 4))
+    page.locator(".time-slider input").focus()
+    found = [latencies(page, [["density", "slice"]], lambda _: page.keyboard.press("ArrowLeft"), 5)]
+    found.append(latencies(page, [["density", "bounds"], ["traitgram", "bounds"]], flip, 8))
     settle(page)
     for name, plots in _PAGES.items():
-        start = time.perf_counter()
-        page.get_by_role("tab", name=name).click()
-        page.wait_for_function(_SHOWN, arg=plots)
-        found.append([time.perf_counter() - start])
-        page.wait_for_timeout(2000)
+        tab = page.get_by_role("tab", name=name).element_handle()
+        found.append([page.evaluate(_TURNED, [tab, plots])])
+        page.wait_for_timeout(3000)
     return [duration(statistics.median(seconds)) for seconds in found]
 
 
 def measure(browser: Any, name: str, arguments: list[Any]) -> tuple[list[str], list[str]]:
     page = browser.new_page(viewport={"width": 1400, "height": 800})
-    page.set_default_timeout(60_000)
+    page.set_default_timeout(180_000)
     start = time.perf_counter()
     with running_server(*arguments) as running:
         page.goto(running.url, wait_until="commit")
-        page.wait_for_function(_SHOWN, arg=_FIRST_SCREEN)
+        page.wait_for_function(_SHOWN, arg=["tree"])
         first = duration(time.perf_counter() - start)
-        wait_until_loaded(page)
-        ready = duration(time.perf_counter() - start)
         settle(page)
-        server = psutil.Process(running.pid)
-        usual, low = slide(page, server, -1.5, "ArrowRight"), slide(page, server, -3, "ArrowLeft")
+        inside = page.get_by_label("Keep rates inside the bounds")
+        inside.uncheck()
+        moves = slide(page, -1.5, "ArrowRight") + slide(page, -3, "ArrowLeft")
         page.get_by_role("button", name="Choose from the data").click()
         settle(page)
         others = other_actions(page)
+        page.locator(".lambda-slider input").fill("-0.8")
+        inside.check()
+        settle(page)
+        moves += slide(page, -0.8, "ArrowRight", [*_RATES, ["density", "density"]])
     page.close()
-    return [name, *usual, *low], [name, first, ready, *others]
+    return [name, *moves], [name, first, *others]
+
+
+def first_run(browser: Any) -> None:
+    """With nothing compiled yet."""
+    page = browser.new_page(viewport={"width": 1400, "height": 800})
+    page.set_default_timeout(300_000)
+    with tempfile.TemporaryDirectory() as empty, mock.patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
+        start, times = time.perf_counter(), []
+        with running_server() as running:
+            page.goto(running.url, wait_until="commit")
+            for shown, plots in ((_TREE, None), (_SHOWN, ["tree"]), (_SHOWN, _FIRST_SCREEN)):
+                page.wait_for_function(shown, arg=plots, polling=200)
+                times.append(duration(time.perf_counter() - start))
+            page.get_by_text("The data narrowly support").wait_for()
+            header("First run: the tree", "Its rates", "All three plots", "Both verdicts")
+            row(*times, duration(time.perf_counter() - start))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--hard", type=Path)
     parser.add_argument("--only", nargs="+")
+    parser.add_argument("--first-run", action="store_true")
     options = parser.parse_args()
-    cases: dict[str, list[Any]] = {n: ["--example", n] for n in ("mammals", "anoles", "liolaemids")}
-    for tree in (
-        sorted(options.hard.glob("*.nwk"), key=lambda p: p.stat().st_size) if options.hard else ()
-    ):
+    examples = ("mammals", "anoles", "liolaemids", "fruit")
+    cases: dict[str, list[Any]] = {name: ["--example", name] for name in examples}
+    trees = options.hard.glob("*.nwk") if options.hard else ()
+    for tree in sorted(trees, key=lambda path: path.stat().st_size):
         cases[tree.stem] = [tree, tree.with_suffix(".csv")]
     with sync_playwright() as playwright:
         browser = launch_chromium(playwright)
+        if options.first_run:
+            return first_run(browser)
         rows = [measure(browser, name, cases[name]) for name in options.only or cases]
-    moves = ("server CPU", "to paint", "slowest")
-    header(
-        "Data",
-        *(f"λ/H 0.03–0.3: {moves[0]}", *moves[1:]),
-        f"λ/H 0.001–0.0001: {moves[0]}",
-        *moves[1:],
-    )
+    header("λ to paint: median (slowest)", "λ/H 0.03–0.3", "0.001–0.0001", "0.16–1.6, in bounds")
     for sliding, _ in rows:
         row(*sliding)
-    header(
-        "Data",
-        "Start to first picture",
-        "To controls",
-        "Time slider",
-        "Grid",
-        "Bound",
-        *(f"To {p}" for p in _PAGES),
-    )
+    header("Data", "Start to first picture", "Time slider", "Bound", *(f"To {p}" for p in _PAGES))
     for _, others in rows:
         row(*others)
 

@@ -85,6 +85,8 @@ class Analysis:
         Its heading in a report; without one, reports leave it out.
     finding
         If it tests something: the prefix of its columns in `many`, and what it finds evidence of.
+    tables
+        Those of its result's tables that the dashboard offers, each with a label.
     needs
         An attribute that the data must have, such as "groups".
     cost
@@ -99,6 +101,7 @@ class Analysis:
     of: str = "data"
     heading: str = ""
     finding: tuple[str, str] | None = None
+    tables: tuple[tuple[str, str], ...] = ()
     needs: str = ""
     cost: float = 1.0
 

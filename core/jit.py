@@ -1,7 +1,9 @@
 """How kernels are compiled: the numba options, the cache, and the notice on the first run."""
 
 import hashlib
+import math
 import sys
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -54,8 +56,11 @@ class _CompilationNotice(event.Listener):
     """Explains the pause, once. numba raises the event only when its cache has no copy."""
 
     given = False
+    under_way = 0
+    ended = -math.inf
 
     def on_start(self, compilation: event.Event) -> None:
+        self.under_way += 1
         module = compilation.data["dispatcher"].py_func.__module__
         if not self.given and module.startswith("traitscope."):
             self.given = True
@@ -67,7 +72,13 @@ class _CompilationNotice(event.Listener):
             )
 
     def on_end(self, compilation: event.Event) -> None:
-        """The pause explains itself by ending."""
+        self.under_way, self.ended = self.under_way - 1, time.monotonic()
 
 
-event.register("numba:compile", _CompilationNotice())
+_NOTICE = _CompilationNotice()
+event.register("numba:compile", _NOTICE)
+
+
+def is_compiling() -> bool:
+    """Whether a kernel is being compiled, or was a moment ago."""
+    return _NOTICE.under_way > 0 or time.monotonic() - _NOTICE.ended < 1

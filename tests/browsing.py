@@ -12,7 +12,7 @@ from types import SimpleNamespace
 # Every column of a plot's layer, as plain lists.
 _COLUMNS = """([plot, layer]) => {
   const models = (window.Bokeh?.documents ?? []).flatMap((page) => [...page.all_models])
-  const figure = models.find((model) => model.type === "Figure" && model.name === plot)
+  const figure = models.find((model) => model.type === "Plot" && model.name === plot)
   const data = figure?.renderers.find((r) => r.name === layer)?.data_source.data
   const plain = (column) => Array.from(column, (v) => (v?.buffer ? Array.from(v) : v))
   return data ? Object.fromEntries(Object.entries(data).map(([k, v]) => [k, plain(v)])) : null
@@ -82,16 +82,12 @@ def changes(page, plot, layer, act):
     return wait_for(page, plot, layer, lambda found: repr(found) != before)
 
 
-def wait_until_loaded(page):
-    page.wait_for_function("window.Bokeh?.documents[0]?.is_idle")
-
-
 def position(page, plot, x, y):
     """Where a point of a plot is on the page."""
     return page.wait_for_function(
         """([plot, x, y]) => {
           const view = [...Bokeh.index.all_views()].find(
-            ({ model }) => model.type === "Figure" && model.name === plot)
+            ({ model }) => model.type === "Plot" && model.name === plot)
           if (!view?.has_finished()) return null
           const box = view.canvas_view.el.getBoundingClientRect()
           return [box.left + view.frame.x_scale.compute(x), box.top + view.frame.y_scale.compute(y)]
@@ -106,6 +102,31 @@ def enter(page, label, text):
     field.press("Enter")
 
 
-def choose(page, css_class, option):
-    page.locator(f".{css_class}").get_by_role("combobox").click()
-    page.get_by_role("listbox").get_by_text(option, exact=True).click()
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label, exact=True).select_option(option)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def turn_to(page, name):
+    page.get_by_role("tab", name=name).click()
+
+
+def said(page, text):
+    """Where these words are on show. Pages that are out of sight keep theirs."""
+    return page.get_by_text(text).filter(visible=True).first
+
+
+def give(page, which, file, name=None):
+    """Upload a path, or a text as a file."""
+    if isinstance(file, str):
+        file = {"name": name or f"{which}.txt", "mimeType": "text/plain", "buffer": file.encode()}
+    page.locator(f".drop.{which} input[type=file]").set_input_files(file)
+
+
+def downloaded(page, label):
+    with page.expect_download() as download:
+        press(page, label)
+    return download.value.path().read_bytes()

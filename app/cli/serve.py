@@ -10,6 +10,7 @@ from typing import Any
 from traitscope.app.cli import options
 from traitscope.app.cli.inputs import load_data, settings
 from traitscope.errors import InputError
+from traitscope.typed import read_typed
 
 # Each is also read from PANEL_<NAME>, as `panel serve` does, which keeps it out of `ps`.
 _AUTHENTICATION = {
@@ -43,6 +44,13 @@ def add_options(parser: ArgumentParser) -> None:
     add("--use-xheaders", action="store_true", help="trust a proxy's X-Forwarded headers")
     add("--ssl-certfile", type=_file, metavar="FILE", help="serve HTTPS with this certificate")
     add("--ssl-keyfile", type=_file, metavar="FILE", help="and this private key")
+    add("--max-tabs", type=options.WHOLE, metavar="N", help="refuse more open tabs (default: 100)")
+    add(
+        "--max-memory",
+        type=_gigabytes,
+        metavar="GB",
+        help="refuse new tabs, files and slow work above this (default: 3/4 of the machine's)",
+    )
     about = "Panel's own. Each is also read from the environment, as in PANEL_BASIC_AUTH."
     add = parser.add_argument_group("authentication", about).add_argument
     for name, meaning in _AUTHENTICATION.items():
@@ -57,8 +65,11 @@ def run(arguments: Namespace) -> None:
     hosting |= _authentication(arguments)
     data = load_data(arguments) if arguments.tree or arguments.example else None
 
+    from traitscope.app.models.capacity import CAPACITY
     from traitscope.app.server import serve
 
+    CAPACITY.tabs = CAPACITY.tabs if arguments.max_tabs is None else arguments.max_tabs
+    CAPACITY.memory = arguments.max_memory or CAPACITY.memory
     origins = arguments.allow_websocket_origin
     se = settings(arguments)["se"]
     serve(data, arguments.port, arguments.address, not arguments.no_browser, origins, se, **hosting)
@@ -107,6 +118,13 @@ def _json_object(text: str | bytes, source: str) -> dict:
     if not isinstance(content, dict):
         raise InputError(f'{source} must be a JSON object, such as {{"name": "value"}}.')
     return content
+
+
+def _gigabytes(text: str) -> float:
+    size = read_typed(text)
+    if not (isinstance(size, int | float) and size > 0):
+        raise ArgumentTypeError("it must be a number above 0")
+    return 1e9 * size
 
 
 def _filled(text: str) -> str:

@@ -9,6 +9,6 @@ def plot(result: Result, kind: str | None = None, **options: Any) -> Any:
     """One of a result's figures as a HoloViews object, which shows itself in a notebook."""
     from traitscope.app.figures.catalogue import draw
     from traitscope.app.figures.detail import for_print
-    from traitscope.app.figures.elements import for_notebook
+    from traitscope.app.figures.elements import to_holoviews
 
-    return for_notebook(for_print(draw(result, kind, **options)))
+    return to_holoviews(for_print(draw(result, kind, **options)))

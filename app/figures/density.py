@@ -5,7 +5,7 @@ import numpy as np
 from traitscope.app.figures import style
 from traitscope.app.figures.scales import time_axis, trait_axis
 from traitscope.app.figures.spec import Axis, Colours, Figure, Layer, band, spans, xy
-from traitscope.app.figures.traitgram import MARGIN, bound_layers, lineage_layers
+from traitscope.app.figures.traitgram import MARGIN, Walls, bound_layers, lineage_layers, walls_of
 from traitscope.app.figures.tree import node_names
 from traitscope.arrays import Floats
 from traitscope.bounded.result import BoundedFit
@@ -24,6 +24,7 @@ def density_through_time(
     time: float | None = None,
     marked: int | None = None,
     heat: Floats | None = None,
+    walls: Walls | None = None,
     title: str = "",
 ) -> Figure:
     """Where the trait is likely to be at each time, with the slice at one time in the margin.
@@ -39,11 +40,14 @@ def density_through_time(
         A node whose ancestors' mean values are joined by a line.
     heat
         `density_image(fit, lineage)`, for a caller that has it already.
+    walls
+        The bounds to draw; by default the fit's own.
     """
     data, tree = fit.data, fit.data.tree
     height, (low, high) = tree.height, _extent(fit)
     end = _duration(fit, lineage)
     time = end if time is None else min(time, end)
+    walls = walls or walls_of(fit)
     heat = density_image(fit, lineage) if heat is None else heat
 
     values = np.linspace(low, high, 2 * _VALUES)
@@ -62,7 +66,7 @@ def density_through_time(
         "density": Layer("image", {"image": heat, "x0": 0, "y0": low, "x1": end, "y1": high}),
         "slice": Layer("area", xy(outline["y"], outline["x"]), style.ORANGE, alpha=0.75),
         "time": Layer("segments", spans(time, low, time, high), style.ORANGE, 2),
-        **bound_layers(data, (fit.lower, fit.upper)),
+        **bound_layers(data, walls),
         "tips": Layer("points", tips, size=5, alpha=0.55, tooltip=tooltip),
         **lineage_layers(data, fit.node_values, lineage if marked is None else marked),
     }
@@ -70,7 +74,7 @@ def density_through_time(
     return Figure(
         layers,
         x=time_axis(data, MARGIN),
-        y=trait_axis(data, fit.lower, fit.upper),
+        y=trait_axis(data, *walls.bounds),
         title=title,
         colours=Colours(shading, style.DENSITY_PALETTE),
     )
@@ -100,6 +104,7 @@ def _duration(fit: Fit, lineage: int | None) -> float:
 
 
 def _extent(fit: Fit) -> tuple[float, float]:
-    """Between the bounds, or to the edge of the plot where there is none."""
+    """Between the bounds, or to the edge of the plot where that comes first."""
     low, high = trait_axis(fit.data, fit.lower, fit.upper).limits
-    return low if fit.lower is None else fit.lower, high if fit.upper is None else fit.upper
+    lower, upper = (-np.inf if fit.lower is None else fit.lower), fit.upper
+    return max(low, lower), high if upper is None else min(high, upper)

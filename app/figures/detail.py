@@ -18,7 +18,11 @@ MOST_BRANCHES = 1300
 _MOST_POINTS = 3000
 _PIECES_ACROSS = 20
 _LEGIBLE_ROW = 7.0
+_MOST_NAMES = 800  # in a still picture, which grows until they all fit
 _PAINTED = ("x0", "y0", "x1", "y1", "color0", "color1")
+
+Zoom = tuple[float, float, float, float]
+"""Left, right, bottom and top."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,51 @@ class Window:
 
 def whole(figure: Figure) -> Window:
     return Window(figure.x.limits, figure.y.limits, *figure.frame)
+
+
+def within(zoom: Zoom | None, home: Zoom) -> Zoom | None:
+    """The zoom, moved and cut to lie inside the whole figure; None if it is all of that."""
+    if zoom is None:
+        return None
+    sides: list[float] = []
+    for (low, high), (first, last) in ((zoom[:2], home[:2]), (zoom[2:], home[2:])):
+        span = min(max(high - low, 1e-7 * (last - first)), last - first)
+        moved = min(max(low, first), last - span)
+        sides += (low, high) if (moved, span) == (low, high - low) else (moved, moved + span)
+    left, right, bottom, top = sides
+    share = (right - left) * (top - bottom) / ((home[1] - home[0]) * (home[3] - home[2]))
+    return None if share > 0.999 else (left, right, bottom, top)
+
+
+def scaled(zoom: Zoom, across: float, up: float) -> Zoom:
+    """So many times as wide and as high, about the same middle."""
+    left, right, bottom, top = zoom
+    dx, dy = (across - 1) * (right - left) / 2, (up - 1) * (top - bottom) / 2
+    return left - dx, right + dx, bottom - dy, top + dy
+
+
+def zoomed(figure: Figure, zoom: Zoom) -> Figure:
+    """A still picture of part of a figure."""
+    left, right, bottom, top = within(zoom, figure.limits) or figure.limits
+    x = replace(_ruled(figure.x, (left, right)), limits=(left, right))
+    layers, frame = dict(figure.layers), figure.frame
+    for name, layer in figure.layers.items():
+        if layer.kind == "labels":  # Words are not cut off at the frame, as other marks are.
+            at, row = layer.columns["x"], layer.columns["y"]
+            layers[name] = _select(
+                layer, (at >= left) & (at <= right) & (row >= bottom) & (row <= top)
+            )
+        if layer.rows:
+            frame = frame[0], height_for_rows(round(top - bottom))
+    y = replace(figure.y, limits=(bottom, top))
+    return replace(figure, layers=layers, x=x, y=y, frame=frame)
+
+
+def height_for_rows(n_rows: int) -> int:
+    """The pixels that a still picture needs to name so many tips."""
+    if n_rows > _MOST_NAMES:
+        return 820
+    return max(200, min(16, max(9, 560 // max(n_rows, 1))) * (n_rows + 1))
 
 
 def for_print(figure: Figure) -> Figure:

@@ -1,49 +1,122 @@
-"""A figure as HoloViews elements, for notebooks."""
+"""A figure as ordinary HoloViews elements, with options for Bokeh and for matplotlib."""
+
+from importlib import import_module
+from typing import Any
 
 import holoviews as hv
 import numpy as np
 
-from traitscope.app.figures import screen
-from traitscope.app.figures.spec import Figure, Layer
+from traitscope.app.figures import screen, style
+from traitscope.app.figures.marks import PIXELS_PER_INCH
+from traitscope.app.figures.spec import Axis, Figure, Layer
 
-_ELEMENTS = {
-    "line": (hv.Curve, ["x"]),
-    "segments": (hv.Segments, ["x0", "y0", "x1", "y1"]),
-    "boxes": (hv.Rectangles, ["x0", "y0", "x1", "y1"]),
-    "points": (hv.Points, ["x", "y"]),
-    "labels": (hv.Labels, ["x", "y"]),
-}
+_POINTS = 72 / PIXELS_PER_INCH
+_MARGIN, _BAR = 70, 90  # Pixels for the axes, and for a colour bar.
 
 
-def for_notebook(figure: Figure) -> hv.Overlay:
-    """A figure, already fitted to its pixels, for HoloViews' Bokeh back end."""
+def to_holoviews(figure: Figure) -> hv.Overlay:
+    """An element for each layer that has marks, labelled with the layer's name."""
     if not hv.extension._loaded:
         hv.extension("bokeh", inline=True, logo=False)
+    import_module("holoviews.plotting.mpl")  # so that its options can be set
 
-    elements, limits = [], {"xlim": figure.x.limits, "ylim": figure.y.limits}
-    for name, layer in figure.layers.items():
-        options = screen.look(layer) | {"show_legend": False} | limits
-        if figure.colours and layer.is_scaled:
-            options |= {"cmap": list(figure.colours.palette), "clim": figure.colours.axis.limits}
-        elements.append(_element(layer).relabel(name).opts(backend="bokeh", **options))
-    return hv.Overlay(elements).opts(
-        backend="bokeh",
-        frame_width=figure.frame[0],
-        frame_height=figure.frame[1],
-        show_legend=False,
-        shared_axes=False,
-        default_tools=[],
-        hooks=[lambda plot, _: screen.furnish(plot.state, figure)],
+    layers = {name: layer for name, layer in figure.layers.items() if not layer.is_empty}
+    keyed = next((name for name, layer in layers.items() if layer.is_scaled), None)
+    elements = []
+    for name, layer in layers.items():
+        shared = _axes(figure) | _scale(figure, layer, bar=name == keyed and figure.colour_bar)
+        element = _element(layer, figure).relabel(name)
+        element.opts(backend="bokeh", **shared, **_for_bokeh(layer, figure))
+        element.opts(backend="matplotlib", **shared, **_for_matplotlib(layer, figure))
+        elements.append(element)
+    return hv.Overlay(elements)
+
+
+def _element(layer: Layer, figure: Figure) -> hv.Element:
+    x, y = (
+        hv.Dimension(name, label=_plain(axis.label) or name)
+        for name, axis in (("x", figure.x), ("y", figure.y))
     )
-
-
-def _element(layer: Layer) -> hv.Element:
-    columns = layer.columns
+    scale = hv.Dimension(
+        "color", label=_plain(figure.colours.axis.label if figure.colours else "z")
+    )
+    columns = dict(layer.columns)
     if layer.kind == "image":
         bounds = tuple(float(columns[corner]) for corner in ("x0", "y0", "x1", "y1"))
-        return hv.Image(np.flipud(columns["image"]), bounds=bounds)
+        return hv.Image(np.flipud(columns["image"]), [x, y], scale, bounds=bounds)
     if layer.kind == "area":
-        outline = np.column_stack([columns["x"], columns["y"]])
-        return hv.Polygons([outline if len(outline) else np.zeros((3, 2))])
-    element, keys = _ELEMENTS[layer.kind]
-    return element(dict(columns), keys, [name for name in columns if name not in keys])
+        return hv.Polygons([np.column_stack([columns["x"], columns["y"]])], [x, y])
+    if layer.kind == "labels":
+        columns["text"] = np.array(list(map(_plain, columns["text"])), object)
+    if "x0" in columns:
+        columns |= {"x": columns.pop("x0"), "y": columns.pop("y0")}
+    keys = [x, y, "x1", "y1"][: 4 if "x1" in columns else 2]
+    values = [scale if name == "color" else name for name in columns if name not in keys]
+    match layer.kind:
+        case "line":
+            return hv.Curve(columns, x, [y, *values])
+        case "labels":
+            return hv.Labels(columns, keys, ["text", *(name for name in values if name != "text")])
+    kinds = {"segments": hv.Segments, "boxes": hv.Rectangles, "points": hv.Points}
+    return kinds[layer.kind](columns, keys, values)
+
+
+def _plain(text: str) -> str:
+    """Between dollar signs both back ends would read TeX, so a look-alike stands in for them."""
+    text = text.replace("$", "\N{SMALL DOLLAR SIGN}") if text.count("$") > 1 else text
+    return screen.plain(text)
+
+
+def _axes(figure: Figure) -> dict[str, Any]:
+    options: dict[str, Any] = {"title": _plain(figure.title), "show_legend": False}
+    for name, axis, side in (("x", figure.x, "bottom"), ("y", figure.y, "left")):
+        options |= {f"{name}lim": axis.limits, f"{name}label": _plain(axis.label)}
+        options[f"{name}axis"] = side if axis.visible else None
+        if axis.ticks:
+            options[f"{name}ticks"] = _ticks(axis)
+    return options
+
+
+def _ticks(axis: Axis) -> list[tuple[float, str]]:
+    return [(float(at), _plain(text)) for at, text in axis.ticks or ()]
+
+
+def _scale(figure: Figure, layer: Layer, bar: bool) -> dict[str, Any]:
+    if not (figure.colours and layer.is_scaled):
+        return {}
+    scale = figure.colours.axis
+    options = {"cmap": list(figure.colours.palette), "clim": scale.limits, "colorbar": bar}
+    options |= {"cticks": _ticks(scale), "clabel": _plain(scale.label)}
+    options |= {"clipping_colors": {"NaN": style.FADED_ON_PAPER}}
+    return options if layer.kind == "image" else options | {"color": "color"}
+
+
+def _for_bokeh(layer: Layer, figure: Figure) -> dict[str, Any]:
+    width, height = figure.frame
+    bar = _BAR * bool(figure.colours and figure.colour_bar)
+    margin = _MARGIN * figure.x.visible
+    options = screen.look(layer) | {"width": width + margin + bar, "height": height + margin}
+    if layer.kind == "labels":
+        options["text_font"] = screen.FONT
+        options |= {"angle": hv.dim("angle")} if "angle" in layer.columns else {}
+    if layer.tooltip:
+        options["hover_tooltips"] = [(heading, f"@{name}") for heading, name in layer.tooltip]
+    return options
+
+
+def _for_matplotlib(layer: Layer, figure: Figure) -> dict[str, Any]:
+    width, height = figure.frame
+    options: dict[str, Any] = {"fig_inches": (width / PIXELS_PER_INCH, height / PIXELS_PER_INCH)}
+    options |= {"aspect": width / height, "alpha": layer.alpha}
+    size, colour = layer.size * _POINTS, {} if layer.is_scaled else {"color": layer.colour}
+    match layer.kind:
+        case "line" | "segments":
+            options |= colour | {"linewidth": size, "linestyle": "--" if layer.dashed else "-"}
+        case "area" | "boxes":
+            options |= {"facecolor": layer.colour, "linewidth": 0}
+        case "points":
+            options |= colour | {"s": size**2, "linewidth": 0}
+        case "labels":
+            options |= colour | {"size": size, "horizontalalignment": layer.align}
+            options |= {"rotation": hv.dim("angle")} if "angle" in layer.columns else {}
+    return options

@@ -48,9 +48,14 @@ def render_all(
     **options: Any,
 ) -> dict[str, bytes]:
     """The same in several formats, for the price of laying it out once."""
+    return to_files(draw(result, kind, **options), formats, dpi)
+
+
+def to_files(figure: Figure, formats: tuple[str, ...], dpi: int) -> dict[str, bytes]:
+    """A figure in each of these formats."""
     for format in set(formats) - set(FORMATS):
         raise InputError(f'Figures are saved as {", ".join(FORMATS)}, not as "{format}".')
-    figure = for_print(draw(result, kind, **options))
+    figure = for_print(figure)
     files = {format: io.BytesIO() for format in formats}
     with _DRAWING, mpl.rc_context(_SETTINGS):
         page = _lay_out(figure)

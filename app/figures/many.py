@@ -31,7 +31,7 @@ def tip_rates_across_trees(many: ManyFits, trait: str | None = None, title: str 
         tips["tip"].to_numpy(object),
         rates,
         labels=(
-            f"Tips, from slowest to fastest in {clipped(str(trait), 30)}",
+            f"Tips, from slowest to fastest in {clipped(_labelled(many, trait), 30)}",
             rate_label(many.data),
         ),
         level=float(np.median(rates[0])),
@@ -52,7 +52,7 @@ def p_values(many: ManyFits, title: str = "") -> Figure:
     y = Axis(
         "",
         (0.4 - len(traits), 0.5 + 0.16 * len(traits)),
-        tuple((-i, clipped(t, 18)) for i, t in enumerate(traits)),
+        tuple((-i, clipped(_labelled(many, t), 22)) for i, t in enumerate(traits)),
     )
     level = spans(np.log10(LEVEL), y.limits[0], np.log10(LEVEL), 0.45)
     layers = {"level": Layer("segments", level, size=1, dashed=True)}
@@ -66,3 +66,7 @@ def p_values(many: ManyFits, title: str = "") -> Figure:
         key = xy(at, 0.45 + 0.1 * len(traits), text=np.array([words])[: int(f"{test}_p" in fits)])
         layers[f"{test} key"] = Layer("labels", key, colour, 12)
     return Figure(layers, x, y, title)
+
+
+def _labelled(many: ManyFits, trait: str | None) -> str:
+    return f"{many.scale}({trait})" if many.scale else str(trait)

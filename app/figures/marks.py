@@ -16,7 +16,7 @@ PIXELS_PER_INCH = 96
 def add_layer(axes: Axes, layer: Layer, scale: ScalarMappable | None, zorder: float) -> None:
     """Draw a layer, unless it is empty or is there only for the pointer to find."""
     columns, size = layer.columns, layer.size * 72 / PIXELS_PER_INCH
-    if not layer.alpha or not np.size(next(iter(columns.values()))):
+    if not layer.alpha or layer.is_empty:
         return
     common: dict[str, Any] = {"alpha": layer.alpha, "zorder": zorder}
     stroke: dict[str, Any] = {"linewidth": size, "linestyle": "--" if layer.dashed else "-"}

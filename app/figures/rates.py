@@ -3,7 +3,7 @@
 from traitscope.app.figures import smoothing, uncertainty
 from traitscope.app.figures.catalogue import Entry, entry, figures
 from traitscope.app.figures.density import density_through_time
-from traitscope.app.figures.traitgram import traitgram
+from traitscope.app.figures.traitgram import traitgram, walls_of
 from traitscope.app.figures.tree import rate_fan, rate_tree
 from traitscope.multirate.clades import CladeRate
 from traitscope.multirate.cross_validation import CrossValidation
@@ -14,12 +14,12 @@ from traitscope.multirate.result import MultirateFit
 
 @figures.register
 def _fit(fit: MultirateFit) -> dict[str, Entry]:
-    data, rates, bounds = fit.data, fit.node_log_rates, (fit.lower, fit.upper)
+    data, rates, walls = fit.data, fit.node_log_rates, walls_of(fit)
     found = {
         "tree": entry("The tree, painted by rate", rate_tree, data, rates),
         "fan": entry("The painted tree as a fan", rate_fan, data, rates),
         "traitgram": entry(
-            "Ancestors through time", traitgram, data, fit.node_values, rates, bounds=bounds
+            "Ancestors through time", traitgram, data, fit.node_values, rates, walls=walls
         ),
     }
     if fit.bounded:

@@ -13,6 +13,9 @@ from traitscope.multirate.fit import fit_multirate
 DECADE = math.log(10)
 """Divide a natural logarithm by this to get a position on a log axis."""
 
+UNFITTED = Colours(Axis("Rate σ²", (0.0, 1.0), ()))
+"""The scale of a tree whose rates are not known yet."""
+
 _usual_rates: WeakKeyDictionary[Dataset, Limits] = WeakKeyDictionary()
 
 
@@ -45,6 +48,7 @@ def time_axis(data: Dataset, end: float = 1.02) -> Axis:
 
 
 def trait_axis(data: Dataset, *bounds: float | None) -> Axis:
-    """The trait's range, with any bounds."""
-    ends = [data.values.min(), data.values.max(), *(b for b in bounds if b is not None)]
-    return Axis(data.trait, padded(ends, 0.14))
+    """The trait's range, with any bounds that are near enough to leave the data some room."""
+    low, high = data.values.min(), data.values.max()
+    near = [b for b in bounds if b is not None and abs(b - (low + high) / 2) <= 2.5 * (high - low)]
+    return Axis(data.trait, padded([low, high, *near], 0.14))

@@ -1,19 +1,18 @@
-"""Figures for the screen, as Bokeh plots.
+"""Figures for a live view, as Bokeh plots.
 
-A live view builds its plot here directly, since HoloViews takes four times as long to build the
-same one, for every visitor. `Result.plot` goes through HoloViews, and shares the rest.
+They are built directly, since HoloViews takes four times as long to build the same plot.
 """
 
 from typing import Any
 
 import numpy as np
-from bokeh import models, plotting
+from bokeh import models
 from bokeh.core.properties import field
 
 from traitscope.app.figures import style
 from traitscope.app.figures.spec import Axis, Figure, Layer
 
-_FONT = "Roboto, Helvetica, Arial, sans-serif"
+FONT = "Roboto, Helvetica, Arial, sans-serif"
 _GLYPHS = {
     "line": (models.Line, ("x", "y")),
     "area": (models.MultiPolygons, ("xs", "ys")),
@@ -24,20 +23,82 @@ _GLYPHS = {
     "image": (models.Image, ("image", "x", "y", "dw", "dh")),
 }
 _COLOUR_OF = {"line": "line_color", "segments": "line_color", "labels": "text_color"}
+_CLEAR = {"background_fill_color": None, "border_fill_color": None, "outline_line_color": None}
 
 
-def to_bokeh(figure: Figure) -> models.Plot:
-    """A figure, already fitted to its pixels, as a plot with one renderer a layer."""
-    plot = plotting.figure(tools=[])
-    plot.grid.visible = False
-    renderers = []
-    for layer in figure.layers.values():
-        glyph, fields = _GLYPHS[layer.kind]
-        drawn = glyph(**{name: name for name in fields}, **look(layer))
-        renderers.append(models.GlyphRenderer(data_source=models.ColumnDataSource(), glyph=drawn))
-    plot.renderers = renderers
-    furnish(plot, figure)
-    return plot
+def to_bokeh(figure: Figure, lettering: int = 12) -> models.Plot:
+    """A plot with an empty renderer for each of a figure's layers. `lettering` is in pixels."""
+    palette = figure.colours.palette if figure.colours else style.RATE_PALETTE
+    mapper = models.LinearColorMapper(list(palette), nan_color=style.FADED)
+    renderers = [_renderer(name, layer, mapper) for name, layer in figure.layers.items()]
+    tooltips = [
+        models.HoverTool(
+            renderers=[renderer],
+            tooltips=[(heading, f"@{column}") for heading, column in layer.tooltip],
+            limit=1,
+        )
+        for renderer, layer in zip(renderers, figure.layers.values(), strict=True)
+        if layer.tooltip
+    ]
+    bar = figure.colours and figure.colour_bar
+    return models.Plot(
+        renderers=renderers,
+        title=models.Title(**_font("", lettering + 1)),
+        x_range=models.Range1d(*figure.x.limits),
+        y_range=models.Range1d(*figure.y.limits),
+        below=[_axis(lettering)],
+        left=[_axis(lettering)],
+        right=[_colour_bar(mapper, lettering)] if bar else [],
+        toolbar=models.Toolbar(tools=tooltips),
+        toolbar_location=None,
+        min_border=4,
+        **_CLEAR,
+    )
+
+
+def _renderer(name: str, layer: Layer, mapper: models.ColorMapper) -> models.GlyphRenderer:
+    glyph, columns = _GLYPHS[layer.kind]
+    fields: dict[str, Any] = {column: column for column in columns}
+    if layer.kind == "image":
+        fields["color_mapper"] = mapper
+    elif layer.is_scaled:
+        fields[_colour_property(layer)] = field("color", mapper)
+    if "angle" in layer.columns:
+        fields |= {"angle": "angle", "angle_units": "deg"}
+    source = models.ColumnDataSource()
+    return models.GlyphRenderer(name=name, data_source=source, glyph=glyph(**fields))
+
+
+def _font(part: str, pixels: int) -> dict[str, str]:
+    font = {"text_font": FONT, "text_font_size": f"{pixels}px", "text_font_style": "normal"}
+    return {part + name: value for name, value in font.items()}
+
+
+def _axis(lettering: int) -> models.Axis:
+    return models.LinearAxis(
+        ticker=models.BasicTicker(desired_num_ticks=4, num_minor_ticks=0),
+        major_tick_in=0,
+        major_tick_out=3,
+        major_label_standoff=3,
+        axis_label_standoff=3,
+        axis_line_color=style.MUTED,
+        major_tick_line_color=style.MUTED,
+        **_font("axis_label_", lettering + 1),
+        **_font("major_label_", lettering),
+    )
+
+
+def _colour_bar(mapper: models.ColorMapper, lettering: int) -> models.ColorBar:
+    return models.ColorBar(
+        color_mapper=mapper,
+        ticker=models.FixedTicker(ticks=[]),
+        width=10,
+        padding=4,
+        background_fill_alpha=0,
+        major_tick_line_alpha=0,
+        **_font("title_", lettering + 1),
+        **_font("major_label_", lettering),
+    )
 
 
 def source_columns(layer: Layer) -> dict[str, Any]:
@@ -77,7 +138,7 @@ def look(layer: Layer, dark: bool = False) -> dict[str, Any]:
             "text_alpha": layer.alpha,
             "text_align": layer.align,
             "text_baseline": "middle",
-            "text_font": {"value": _FONT},
+            "text_font": {"value": FONT},
             "text_font_size": f"{layer.size:g}px",
         }
     if layer.kind in ("line", "segments"):
@@ -89,60 +150,13 @@ def look(layer: Layer, dark: bool = False) -> dict[str, Any]:
     return paint | sized | {"fill_alpha": layer.alpha, "line_color": None}
 
 
-def furnish(plot: models.Plot, figure: Figure) -> None:
-    """Give a plot with the figure's glyphs its data, axes, tools, tooltips and colour bar."""
-    palette = figure.colours.palette if figure.colours else style.RATE_PALETTE
-    mapper = models.LinearColorMapper(list(palette), nan_color=style.FADED)
-    pan = models.PanTool()
-    tools = [
-        pan,
-        models.WheelZoomTool(maintain_focus=False, zoom_on_axis=False),
-        models.ResetTool(),
-    ]
-    for renderer, (name, layer) in zip(plot.renderers, figure.layers.items(), strict=True):
-        renderer.update(name=name, selection_glyph=None, nonselection_glyph=None, muted_glyph=None)
-        renderer.data_source.data = source_columns(layer)
-        if layer.kind == "image":
-            renderer.glyph.color_mapper = mapper
-        elif layer.is_scaled:
-            setattr(renderer.glyph, _colour_property(layer), field("color", mapper))
-        if "angle" in layer.columns:
-            renderer.glyph.update(angle="angle", angle_units="deg")
-        if layer.tooltip:
-            tooltips = [(heading, f"@{column}") for heading, column in layer.tooltip]
-            tools.append(
-                models.HoverTool(renderers=[renderer], tooltips=tooltips, limit=1, visible=False)
-            )
-    plot.toolbar.update(tools=tools, active_drag=pan, active_scroll=None, logo=None, autohide=True)
-    plot.update(toolbar_location="above", outline_line_color=None)
-    plot.update(x_range=models.Range1d(*figure.x.limits), y_range=models.Range1d(*figure.y.limits))
-    plot.output_backend = "canvas"  # WebGL cannot draw segments, and only adds a copy.
-    plot.title.update(text_font=_FONT, text_font_size="13px")
-    for axis in plot.axis:
-        axis.update(axis_label_text_font=_FONT, axis_label_text_font_style="normal")
-        axis.update(major_label_text_font=_FONT, minor_tick_line_alpha=0)
-        axis.update(major_tick_in=0, major_tick_out=3, minor_tick_out=0, major_label_standoff=3)
-    if figure.colours and figure.colour_bar:
-        bar = models.ColorBar(
-            color_mapper=mapper,
-            ticker=models.FixedTicker(ticks=[]),
-            width=10,
-            padding=4,
-            background_fill_alpha=0,
-            major_tick_line_alpha=0,
-            title_text_font=_FONT,
-            title_text_font_style="normal",
-            major_label_text_font=_FONT,
-        )
-        plot.add_layout(bar, "right")
-    dress(plot, figure)
-
-
-def dress(plot: models.Plot, figure: Figure) -> None:
+def dress(plot: models.Plot, figure: Figure, dark: bool) -> None:
     """Set what may differ between two figures of one kind: the words, ticks and colour limits."""
-    plot.title.text = _plain(figure.title)
-    for guide, axis in ((plot.xaxis[0], figure.x), (plot.yaxis[0], figure.y)):
-        guide.update(visible=axis.visible, axis_label=_plain(axis.label))
+    ink = style.DARK_INK if dark else style.INK
+    plot.title.update(text=plain(figure.title), text_color=ink)
+    for guide, axis in ((plot.below[0], figure.x), (plot.left[0], figure.y)):
+        guide.update(visible=axis.visible, axis_label=plain(axis.label))
+        guide.update(axis_label_text_color=ink, major_label_text_color=ink)
         _set_ticks(guide, axis)
     if figure.colours is None:
         return
@@ -151,7 +165,7 @@ def dress(plot: models.Plot, figure: Figure) -> None:
         if (layer := figure.layers.get(renderer.name)) and layer.is_scaled:
             _mapper_of(renderer.glyph, layer).update(low=scale.limits[0], high=scale.limits[1])
     for bar in plot.right:
-        bar.title = _plain(scale.label)
+        bar.update(title=plain(scale.label), title_text_color=ink, major_label_text_color=ink)
         _set_ticks(bar, scale)
 
 
@@ -161,16 +175,15 @@ def _mapper_of(glyph: models.Glyph, layer: Layer) -> models.LinearColorMapper:
     return getattr(glyph, _colour_property(layer)).transform
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """Bokeh reads text between $$, \\[ or \\( as TeX; a word joiner, which is unseen, stops it."""
     return text.replace("$$", "$\u2060$").replace("\\", "\\\u2060")
 
 
 def _set_ticks(guide: models.Model, axis: Axis) -> None:
     if axis.ticks is None:
-        guide.ticker.desired_num_ticks = 4
         return
     if not isinstance(guide.ticker, models.FixedTicker):
         guide.ticker = models.FixedTicker(ticks=[])
     guide.ticker.ticks = [position for position, _ in axis.ticks]
-    guide.major_label_overrides = {position: _plain(text) for position, text in axis.ticks}
+    guide.major_label_overrides = {position: plain(text) for position, text in axis.ticks}

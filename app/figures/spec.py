@@ -69,6 +69,10 @@ class Layer:
     tooltip: tuple[tuple[str, str], ...] = ()
 
     @property
+    def is_empty(self) -> bool:
+        return not np.size(next(iter(self.columns.values())))
+
+    @property
     def is_scaled(self) -> bool:
         """Whether it takes its colours from the figure's scale."""
         return self.kind == "image" or "color" in self.columns
@@ -85,6 +89,11 @@ class Figure:
     colours: Colours | None = None
     colour_bar: bool = True
     frame: tuple[int, int] = (480, 300)
+
+    @property
+    def limits(self) -> tuple[float, float, float, float]:
+        """Left, right, bottom and top."""
+        return (*self.x.limits, *self.y.limits)
 
 
 def xy(x: ArrayLike = (), y: ArrayLike = (), **others: ArrayLike) -> dict[str, Any]:
@@ -135,5 +144,7 @@ def log_axis(label: str, limits: Limits, most: int = 7) -> Axis:
         values = [value for value in values if low - 1e-9 <= math.log10(value) <= high + 1e-9]
         if len(values) <= most:
             break
+    if len(values) < 3 and high - low < 1:
+        values = [value for value, _ in even_ticks(10**low, 10**high)]
     values = values[:: math.ceil(len(values) / most)] if values else [10**low, 10**high]
     return Axis(label, limits, tuple((math.log10(value), f"{value:g}") for value in values))

@@ -1,5 +1,7 @@
 """The traitgram: the tree with each node at its trait value."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from traitscope.app.figures import style
@@ -9,9 +11,21 @@ from traitscope.app.figures.tree import line_width, node_targets, painted_ends
 from traitscope.arrays import Flags, Floats
 from traitscope.data.dataset import Dataset
 
-Bounds = tuple[float | None, float | None]
 MARGIN = 1.16
 """Plots of the trait through time run to this multiple of the tree's height, so that they align."""
+
+
+class Walls(NamedTuple):
+    """The bounds to draw, and for each whether it is only tentative."""
+
+    bounds: tuple[float | None, float | None] = (None, None)
+    tentative: tuple[bool, bool] = (False, False)
+
+
+def walls_of(fit: Any, supported: bool = False) -> Walls:
+    """A fit's bounds. One that comes from the data is tentative, unless a test `supported` it."""
+    lower, upper = (rule != "known" and not supported for rule in (fit.lower_rule, fit.upper_rule))
+    return Walls((fit.lower, fit.upper), (lower, upper))
 
 
 def traitgram(
@@ -19,7 +33,7 @@ def traitgram(
     values: Floats,
     log_rates: Floats,
     *,
-    bounds: Bounds = (None, None),
+    walls: Walls = Walls(),  # noqa: B008
     colours: Colours | None = None,
     distinct: Flags | None = None,
     marked: int | None = None,
@@ -37,7 +51,7 @@ def traitgram(
         node=below,
     )
     layers = {
-        **bound_layers(data, bounds),
+        **bound_layers(data, walls),
         "branches": Layer("painted", branches, size=max(1.0, 0.7 * line_width(tree))),
         **lineage_layers(data, values, marked),
         "nodes": node_targets(tree, values, ("Value", "y")),
@@ -45,24 +59,28 @@ def traitgram(
     return Figure(
         layers,
         x=time_axis(data, MARGIN),
-        y=trait_axis(data, *bounds),
+        y=trait_axis(data, *walls.bounds),
         title=title,
         colours=colours or rate_colours(data, log_rates),
     )
 
 
-def bound_layers(data: Dataset, bounds: Bounds) -> dict[str, Layer]:
-    """A dashed line at each bound, named on its outer side."""
-    height = data.tree.height
-    low, high = trait_axis(data, *bounds).limits
-    at, beside, text = [], [], []
-    for bound, side, sign in zip(bounds, ("lower", "upper"), (-1, 1), strict=True):
-        if bound is not None:
-            at.append(bound)
-            beside.append(bound + sign * 0.055 * (high - low))
-            text.append(f"{side} bound {bound:.4g}")
+def bound_layers(data: Dataset, walls: Walls) -> dict[str, Layer]:
+    """A line at each bound, named on its outer side. A tentative one is dashed."""
+    end, (low, high) = MARGIN * data.tree.height, trait_axis(data, *walls.bounds).limits
+    at, firm, beside, text = [], [], [], []
+    for bound, tentative, side, sign in zip(*walls, ("lower", "upper"), (-1, 1), strict=True):
+        if bound is None:
+            continue
+        at.append(bound)
+        firm += [bound] * (not tentative)
+        room = 0.05 * (high - low)
+        beside.append(np.clip(bound + sign * room, low + room, high - room))
+        far = not low < bound < high
+        text.append(f"{side} bound {bound:.4g}{', tentative' * tentative}{', off the chart' * far}")
     return {
-        "bounds": Layer("segments", spans(0, at, MARGIN * height, at), style.TEAL, dashed=True),
+        "bounds": Layer("segments", spans(0, at, end, at), style.TEAL, 1, dashed=True),
+        "walls": Layer("segments", spans(0, firm, end, firm), style.TEAL, 2),
         "bound names": Layer("labels", xy(0, beside, text=np.array(text, str)), style.TEAL, 11),
     }
 

@@ -6,14 +6,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from traitscope.app.figures import style
-from traitscope.app.figures.detail import cut
+from traitscope.app.figures.detail import Zoom, cut, height_for_rows
 from traitscope.app.figures.scales import DECADE, rate_colours, time_axis
-from traitscope.app.figures.spec import Axis, Colours, Figure, Layer, Limits, spans, xy
+from traitscope.app.figures.spec import Axis, Colours, Figure, Layer, spans, xy
 from traitscope.arrays import Flags, Floats
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Tree
 
-_MOST_NAMES = 800  # in a still picture, which grows until they all fit
+_MOST_NAMES = 800  # around a fan
 
 _layouts: WeakKeyDictionary[Tree, tuple[Floats, Floats, Floats]] = WeakKeyDictionary()
 _names: WeakKeyDictionary[Tree, np.ndarray] = WeakKeyDictionary()
@@ -48,7 +48,6 @@ def rate_tree(
     tree = data.tree
     row = _layout(tree)[0]
     tips, height = tree.tips, tree.height
-    row_pixels = min(16, max(9, 560 // tree.n_tips)) if tree.n_tips <= _MOST_NAMES else 0
     label_columns = xy(tree.depth[tips] + 0.012 * height, row[tips], text=node_names(tree)[tips])
     x = time_axis(data, 1.02 + _name_room(tree, width) * names)
     layers = {
@@ -65,11 +64,19 @@ def rate_tree(
         y=Axis("", (-0.5 - 0.01 * tree.n_tips, 1.01 * tree.n_tips - 0.5), visible=False),
         title=title,
         colours=colours or rate_colours(data, log_rates),
-        frame=(width, max(200, row_pixels * (tree.n_tips + 1) if row_pixels else 820)),
+        frame=(width, height_for_rows(tree.n_tips)),
     )
 
 
-def rate_fan(data: Dataset, log_rates: Floats, *, title: str = "") -> Figure:
+def rate_fan(
+    data: Dataset,
+    log_rates: Floats,
+    *,
+    colours: Colours | None = None,
+    distinct: Flags | None = None,
+    marked: int | None = None,
+    title: str = "",
+) -> Figure:
     """The same tree around a circle, which holds more names on a page."""
     tree = data.tree
     tips, height = tree.tips, tree.height
@@ -79,13 +86,19 @@ def rate_fan(data: Dataset, log_rates: Floats, *, title: str = "") -> Figure:
         angle = np.radians(6 + degrees_a_row * (row + 0.5))
         return depth * np.cos(angle), depth * np.sin(angle)
 
-    straight = Layer("painted", _branches(tree, log_rates, None), size=line_width(tree))
+    straight = Layer("painted", _branches(tree, log_rates, distinct), size=line_width(tree))
     c = straight.columns
     pieces = 24 * (c["x1"] - c["x0"]) / height + degrees_a_row * np.abs(c["y1"] - c["y0"]) / 1.5
     arcs = cut(straight, pieces)
     c = arcs.columns
     columns = spans(*place(c["x0"], c["y0"]), *place(c["x1"], c["y1"]), color=c["color"])
-    layers = {"branches": replace(arcs, columns=columns)}
+    elbows = _elbows(tree, marked)
+    steps = np.linspace(0, len(elbows["x"]) - 1, 24 * len(elbows["x"]))
+    along = [np.interp(steps, range(len(c)), c) if len(c) else c for c in elbows.values()]
+    layers = {
+        "lineage": Layer("line", xy(*place(*along)), size=8, alpha=0.28),
+        "branches": replace(arcs, columns=columns),
+    }
 
     time = time_axis(data)
     at, texts = (np.array(column) for column in zip(*time.ticks or (), strict=True))
@@ -111,10 +124,11 @@ def rate_fan(data: Dataset, log_rates: Floats, *, title: str = "") -> Figure:
             layers[f"{align} names"] = Layer("labels", names, size=size, align=align)  # type: ignore[arg-type]
     reach = height * (1.03 + room / radius)
     axis, across = Axis("", (-reach, reach), visible=False), round(2 * radius * reach / height)
-    return Figure(layers, axis, axis, title, rate_colours(data, log_rates), frame=(across, across))
+    colours = colours or rate_colours(data, log_rates)
+    return Figure(layers, axis, axis, title, colours, frame=(across, across))
 
 
-def clade_window(tree: Tree, node: int, width: int) -> tuple[Limits, Limits]:
+def clade_window(tree: Tree, node: int, width: int = 420) -> Zoom:
     """Time and row limits that show a clade, or a tip among its nearest relatives."""
     row = _layout(tree)[0]
     rows = row[node : tree.clade_end[node]]
@@ -123,7 +137,7 @@ def clade_window(tree: Tree, node: int, width: int) -> tuple[Limits, Limits]:
     start = tree.depth[max(tree.parent[node], 0)] if tree.n_children[node] else 0.0
     span = tree.height - start
     end = tree.height + span * (0.02 + _name_room(tree, width)) + 0.012 * start
-    return (start - 0.015 * span, end), (middle - half, middle + half)
+    return float(start - 0.015 * span), float(end), float(middle - half), float(middle + half)
 
 
 def node_targets(tree: Tree, y: Floats, *tooltip: tuple[str, str], **columns: Floats) -> Layer:

@@ -1,7 +1,7 @@
 """The Learn page: simulated evolution for a classroom."""
 
 from traitscope.app.learn.datasets import simulated
-from traitscope.app.learn.page import LearnPage
-from traitscope.app.learn.settings import LearnSettings
+from traitscope.app.learn.page import learn_page
+from traitscope.app.learn.settings import LearnSettings, lesson_keys
 
-__all__ = ["LearnPage", "LearnSettings", "simulated"]
+__all__ = ["LearnSettings", "learn_page", "lesson_keys", "simulated"]

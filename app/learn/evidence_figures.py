@@ -9,6 +9,7 @@ from traitscope.app.figures.spec import Axis, Figure, Layer, padded, spans, xy
 from traitscope.app.learn.lesson import PROCESS_NAMES
 from traitscope.app.learn.path_figures import LABEL_SIZE, history
 from traitscope.app.learn.rate_figures import tree_with_traits
+from traitscope.app.learn.readings import matched
 from traitscope.data.dataset import Dataset
 
 
@@ -18,7 +19,7 @@ def mystery_tree(data: Dataset, stage: str, evidence: Any) -> Figure:
         return tree_with_traits(
             data, data.truth.node_log_rates, "True rates (blue slow, yellow fast)"
         )
-    if evidence and evidence.rates.data is data:
+    if stage == "fit" and evidence and evidence.rates.data is data:
         title = "Fitted rates (blue slow, yellow fast)"
         return tree_with_traits(data, evidence.rates.node_log_rates, title)
     return tree_with_traits(data, None, "The tree, and each species' trait")
@@ -45,23 +46,27 @@ def bounds_against_luck(test: Any) -> Figure:
 
 
 def _against_luck(test: Any, title: str, statistic: str) -> Figure:
-    """A test's simulated statistics as a histogram, with the data's own marked; or a prompt."""
-    if test:
-        limits = padded([*test.null_statistics, test.statistic], 0.06)
-        counts, edges = np.histogram(test.null_statistics, 20, padded(limits, -0.05))
-        observed = np.array([test.statistic])
-    else:
-        limits, counts, edges, observed = (0, 10), np.zeros(0), np.zeros(1), np.zeros(0)
-    top, gap = 1.25 * counts.max(initial=10), 0.003 * np.ptp(limits)
-    bars = spans(edges[:-1] + gap, 0, edges[1:] - gap, counts)
-    inset = np.clip(observed, *padded(limits, -0.1))
-    prompt = xy(np.mean(limits), 0.5 * top, text="" if test else "The simulations will appear here")
+    """The simulations as a histogram that is split at the data, so no bar lies on both sides."""
+    simulated, observed = np.sort(test.null_statistics), test.statistic
+    width = np.ptp(padded([*simulated, observed])) / 20
+    place = np.floor((simulated - observed) / width)
+    striking = np.arange(len(simulated)) >= len(simulated) - matched(test)
+    bins, counts = np.unique(
+        np.where(striking, np.maximum(place, 0), np.minimum(place, -1)), return_counts=True
+    )
+    left, top = observed + width * bins, 1.3 * max(counts.max(), 10)
+    limits = padded([left[0], left[-1] + width, observed], 0.04)
+
+    def bars(side: Any) -> dict:
+        return spans(left[side] + 0.05 * width, 0, left[side] + 0.95 * width, counts[side])
+
+    label = xy(np.clip(observed, *padded(limits, -0.12)), 0.94 * top, text="Your data")
+    key = xy(limits[1], 0.8 * top, text=f"Blue: {matched(test)} did as well")
     layers = {
-        "luck": Layer("boxes", bars, style.MUTED, alpha=0.7),
-        "observed": Layer("segments", spans(observed, 0, observed, 0.89 * top), style.ORANGE, 4),
-        "yours": Layer(
-            "labels", xy(inset, 0.94 * top, text="Your data"), size=LABEL_SIZE + 1, align="center"
-        ),
-        "prompt": Layer("labels", prompt, style.MUTED, LABEL_SIZE + 2, align="center"),
+        "luck": Layer("boxes", bars(bins < 0), style.MUTED, alpha=0.7),
+        "as good": Layer("boxes", bars(bins >= 0), style.BLUE, alpha=0.8),
+        "observed": Layer("segments", spans(observed, 0, observed, 0.89 * top), style.ORANGE, 3),
+        "yours": Layer("labels", label, size=LABEL_SIZE + 1, align="center"),
+        "key": Layer("labels", key, style.BLUE, LABEL_SIZE, align="right"),
     }
     return Figure(layers, Axis(statistic, limits), Axis("Simulated data sets", (0, top)), title)

@@ -59,16 +59,12 @@ def _shifting_midway(branches: Layer) -> Layer:
     return replace(branches, columns=doubled | halves | {"color0": colour, "color1": colour})
 
 
-def estimated_tree(fit: MultirateFit | None) -> Figure | None:
-    if fit is None:
-        return None
+def estimated_tree(fit: MultirateFit) -> Figure:
     return painted_tree(fit.data, fit.node_log_rates, "Estimated rates", true_colours(fit.data))
 
 
-def true_against_estimated(fit: MultirateFit | None) -> Figure | None:
+def true_against_estimated(fit: MultirateFit) -> Figure:
     """A point a branch. One that would leave the plot stays at its edge."""
-    if fit is None:
-        return None
     colours = true_colours(fit.data)
     true, estimated = np.log10([fit.data.truth.branch_rates[1:], fit.branch_rates[1:]])
     low, high = padded(colours.axis.limits, 0.3)

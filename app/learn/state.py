@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import traitscope as ts
 from traitscope.app.learn.datasets import simulated, spec_of
 from traitscope.app.learn.settings import LearnSettings
-from traitscope.app.models.job import Job
-from traitscope.app.models.live import Live
+from traitscope.app.models.analysis import Analysis
+from traitscope.app.models.live import Live, Slow
 from traitscope.data.dataset import Dataset
-from traitscope.parallel import Progress
+from traitscope.parallel import Progress, part_of
 
 REPLICATES = 99
 """Enough to tell p = 0.01 from 0.05, and few enough for a whole class at once."""
@@ -27,72 +26,72 @@ class Evidence:
     comparison: Any
 
 
+class Simulation(Live):
+    """The data set that some settings name."""
+
+    def __init__(self, name: Callable[..., str], inputs: dict[str, Any], background: bool) -> None:
+        self._name = name
+        super().__init__(lambda **values: simulated(name(**values)), inputs, background=background)
+
+    @property
+    def spec(self) -> str:
+        return self._name(**self.arguments)
+
+
 class Classroom:
-    """Makes the live values that the steps show, and closes them together.
+    """Makes the live values that the steps show. They end with `analysis`."""
 
-    With `background`, fits run in threads; without it they are done as soon as a setting is set.
-    """
+    def __init__(self, settings: LearnSettings, analysis: Analysis) -> None:
+        self.settings, self.analysis = settings, analysis
 
-    def __init__(self, settings: LearnSettings, background: bool = False) -> None:
-        self.settings, self.background = settings, background
-        self._made: list[Live] = []
+    def data(self, kind: str, **arguments: Any) -> Simulation:
+        """Each argument is a setting's Parameter or a constant."""
+        seed = self.settings.param["mystery" if kind == "mystery" else "number"]
 
-    def spec(self, kind: str, **arguments: Any) -> Live:
-        """The name of a simulation; each argument is a setting's Parameter or a constant."""
-        inputs = arguments | {"seed": self.settings.param.seed}
-        return self.derive(lambda **values: spec_of(kind, *values.values()), **inputs)
+        def name(**values: Any) -> str:
+            return spec_of(kind, *values.values())
 
-    def data(self, spec: Live) -> Live:
-        return self.derive(simulated, spec=spec.param.result)
+        inputs = arguments | {"seed": seed}
+        return self.analysis.keep(Simulation(name, inputs, self.analysis.background))
 
-    def derive(self, function: Callable[..., Any], **inputs: Any) -> Live:
-        """A value that takes no time to compute."""
-        return self._keep(Live(function, inputs))
+    def live(self, function: Callable[..., Any], data: Live, **inputs: Any) -> Live:
+        """A quick result from a simulation."""
 
-    def rates(self, data: Live, lam: Any) -> Live:
-        """The variable-rate fit, following λ."""
-        return self._fit(ts.fit_multirate, data=data.param.result, lam=lam)
+        def if_ready(data: Dataset | None, **arguments: Any) -> Any:
+            return data and function(data, **arguments)
 
-    def comparison(self, data: Live) -> Live:
-        """The models' AIC, with no test."""
-        return self._fit(ts.compare_models, data=data.param.result, models=(), replicates=0)
+        return self.analysis.live(if_ready, {"data": data.param.result, **inputs})
 
-    def evidence(self, data: Live) -> Job:
+    def evidence(self, data: Live) -> Live:
         """The mystery's `Evidence`, once the student has gone on from looking."""
-        asked = self.derive(lambda stage: stage != "look", stage=self.settings.param.stage)
-        return self._job(_weigh, data, asked.param.result)
+        return self._slow(_weigh, data, "stage")
 
-    def tests(self, data: Live) -> tuple[Job, Job]:
+    def tests(self, data: Live) -> tuple[Live, Live]:
         """The tests of rate variation and of bounds, once they are asked for."""
-        asked = self.settings.param.tested
-        return self._job(_test_rates, data, asked), self._job(_test_bounds, data, asked)
+        return self._slow(_test_rates, data, "tested"), self._slow(_test_bounds, data, "tested")
 
-    def close(self) -> None:
-        """Cancel all work."""
-        for live in self._made:
-            live.close()
+    def _slow(self, function: Callable[..., Any], data: Live, setting: str) -> Live:
+        """It runs while `setting` is away from its preset. A simulation is no one's secret."""
+        settings = self.settings
 
-    def _fit(self, function: Callable[..., Any], **inputs: Any) -> Live:
-        return self._keep(Live(function, inputs, background=self.background))
+        def asked() -> bool:
+            preset = settings.param[setting].default
+            return data.result is not None and getattr(settings, setting) != preset
 
-    def _job(self, function: Callable[..., Any], data: Live, asked: Any) -> Job:
-        wanted = self.derive(_if_asked, data=data.param.result, asked=asked)
-        job = Job(
-            function,
-            {"data": wanted.param.result},
-            automatic=lambda inputs: inputs["data"] is not None,
-            shared=lambda inputs: True,  # A simulation is no one's secret.
-            background=self.background,
+        inputs, slow = {"data": data.param.result}, Slow(asked, shared=lambda _: True)
+        work = self.analysis.keep(
+            Live(function, inputs, background=self.analysis.background, slow=slow)
         )
-        return self._keep(job)
 
-    def _keep(self, live: Any) -> Any:
-        self._made.append(live)
-        return live
+        def follow(_: Any) -> None:
+            if not asked():
+                work.cancel()
+                work.param.update(result=None, state="waiting")
+            elif work.result is None:
+                work.start()
 
-
-def _if_asked(data: Dataset, asked: bool) -> Dataset | None:
-    return data if asked else None
+        settings.param.watch(follow, setting)
+        return work
 
 
 def _test_rates(data: Dataset, progress: Progress, executor: Executor) -> Any:
@@ -104,11 +103,9 @@ def _test_bounds(data: Dataset, progress: Progress, executor: Executor) -> Any:
 
 
 def _weigh(data: Dataset, progress: Progress, executor: Executor) -> Evidence:
-    def part(start: int, share: int, done: int, total: int) -> None:
-        progress(start + share * done // max(total, 1), 100)
-
-    rate_test = _test_rates(data, partial(part, 0, 30), executor)
+    first, second = (part_of(progress, stage, (3, 7)) for stage in range(2))
+    rate_test = _test_rates(data, first, executor)
     comparison = ts.compare_models(
-        data, models=(), replicates=REPLICATES, progress=partial(part, 30, 70), executor=executor
+        data, models=(), replicates=REPLICATES, progress=second, executor=executor
     )
     return Evidence(ts.fit_multirate(data), rate_test, comparison)

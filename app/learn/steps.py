@@ -4,225 +4,232 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import panel as pn
-import param
-
+import traitscope as ts
 from traitscope.app.learn import (
+    answers,
     density_figures,
     evidence_figures,
     path_figures,
     rate_figures,
     readings,
 )
-from traitscope.app.learn.controls import (
-    Slide,
-    big_button,
-    big_switch,
-    big_toggle,
-    choice,
-    slider,
-    tie,
-    words,
-)
+from traitscope.app.learn.controls import dial, stops
 from traitscope.app.learn.lesson import PROCESS_NAMES, SCENARIO_NAMES
-from traitscope.app.learn.player import Player
-from traitscope.app.learn.settings import WALLED_PROCESSES
-from traitscope.app.learn.state import Classroom
-from traitscope.app.models.job import Job
+from traitscope.app.learn.player import Player, animate
+from traitscope.app.learn.settings import LAMS, WALLED_PROCESSES
+from traitscope.app.learn.state import Classroom, Simulation
 from traitscope.app.models.live import Live
-from traitscope.app.views.layout import cell, line, stack
+from traitscope.app.views.plots.plot import Plot
+from traitscope.app.views.plots.scene import Scene
+from traitscope.app.views.widgets.cards import Words, work_card
+from traitscope.app.views.widgets.elements import Element, about, heading, line, stack, text
+from traitscope.app.views.widgets.inputs import Button, Choice, Switch
 
-_H_OVER_TAU_MARKS = {10.0**power: f"{10.0**power:g}" for power in range(-3, 2)}
-_LAMBDA_MARKS = {0.01: "0.01", 0.1: "0.1", 1: "1", 10: "10", 100: "100"}
-_FILL = {"sizing_mode": "stretch_both", "styles": {"flex": "1 1 0", "min-height": "220px"}}
+_LETTERING = 15
 
 
-class StepView(pn.viewable.Viewer):
+class StepView:
     """Figures in a row, words under them, and controls at the foot."""
 
-    active = param.Boolean(True, doc="False while another step is on show.")
+    answer: Callable[[], str]
 
-    def __init__(self, room: Classroom, open_data: Callable[[str], None], dark: Any) -> None:
-        super().__init__()
-        self.room, self.settings = room, room.settings
-        self._open_data, self._dark = open_data, dark
+    def __init__(self, room: Classroom, open_data: Callable[[str], None]) -> None:
+        self.room, self.settings, self._open_data = room, room.settings, open_data
+        lives = room.analysis.lives
+        made = len(lives)
         figures, reading, controls = self.build(room.settings.param)
-        self._layout = cell(
-            line(*figures, gap=12, **_FILL), reading, line(*controls, gap=20), gap=8
-        )
+        rows = line(*figures, css="figures"), reading, line(*controls, css="foot")
+        self.element = stack(*rows, work=lives[made:])
 
-    def __panel__(self) -> pn.Column:
-        return self._layout
-
-    def build(self, setting: Any) -> tuple[list[Any], Any, list[Any]]:
+    def build(self, setting: Any) -> tuple[list[Any], Element, list[Any]]:
         """The figures, the words and the controls."""
         raise NotImplementedError
 
-    def plot(self, draw: Callable[..., Any], name: str, extend: Any = None, **inputs: Any) -> Slide:
-        """A live figure. An input that is a `Live` stands for its result."""
-        inputs = {k: v.param.result if isinstance(v, Live) else v for k, v in inputs.items()}
-        shared = {"dark": self._dark, "active": self.param.active}
-        return Slide(
-            draw, inputs, name=name, extend=extend, background=self.room.background, **shared
-        )
+    def plot(self, scene: Scene, css: str = "", **options: Any) -> Element:
+        analysis = self.room.analysis
+        look: dict[str, Any] = {
+            "background": analysis.background,
+            "lettering": _LETTERING,
+            "css": "fill",
+        }
+        return stack(Plot(scene, analysis.focus, **look, **options), css=css)
 
-    def opener(self, spec: Live) -> Any:
-        return big_button(
-            "Open in the dashboard", lambda: self._open_data(spec.result), variant="text"
-        )
+    def answer_from(self, write: Callable[..., str], data: Live, **inputs: Any) -> None:
+        """The answer may take many fits, so it waits until it is asked for."""
 
-    def reading(self, describe: Callable[..., str], spec: Live, **inputs: Any) -> pn.Row:
+        def if_asked(data: Any, answered: int, step: int, **arguments: Any) -> str:
+            return write(data, **arguments) if answered == step else ""
+
+        asked = {name: self.settings.param[name] for name in ("answered", "step")}
+        found = self.room.live(if_asked, data, **asked, **inputs)
+        self.answer = lambda: "" if found.busy or data.busy else found.result or ""
+
+    def opener(self, data: Simulation) -> Button:
+        return Button("Open in the dashboard", lambda: self._open_data(data.spec), css="quiet")
+
+    def reading(self, words: Callable[[], str], data: Simulation) -> Element:
         """A live sentence, and the way to the dashboard."""
-        sentence = self.room.derive(describe, **inputs)
-        return line(words(sentence.param.result, "heading", align="center"), self.opener(spec))
+        return line(heading(words, css="reading"), self.opener(data))
 
 
-def _card(source: Live, describe: Callable[[Any], tuple[str, str]], height: int = 34) -> Any:
-    """A box of words about a result; for a job, with its progress until then."""
-    card = words("", "verdict", min_height=height, styles={"flex": "1 1 0", "display": "grid"})
-
-    def show(*_: Any) -> None:
-        value, tone, share = source.error, "verdict", 0.0
-        if isinstance(source, Job) and source.state == "running":
-            value, share = f"Simulating… {source.progress:.0%}", source.progress
-        elif source.result is not None:
-            value, tone = describe(source.result)
-        card.param.update(value=value, tone=tone, progress=share)
-
-    watched = ["result", "error", "state", "progress"]
-    source.param.watch(show, [name for name in watched if name in source.param])
-    show()
-    return card
+def _card(source: Live, describe: Callable[[Any], Words]) -> Element:
+    words = about(source, describe, ("", ""))
+    return text(lambda: words()[0], lambda: words()[1])
 
 
 class Wander(StepView):
-    def build(self, setting: Any) -> tuple[list[Any], Any, list[Any]]:
-        room, player = self.room, Player(self.settings, WALLED_PROCESSES)
-        specs = {
-            p: room.spec("paths", process=p, ratio=setting.h_over_tau) for p in WALLED_PROCESSES
-        }
-        data = {process: room.data(spec) for process, spec in specs.items()}
+    def build(self, setting: Any) -> tuple[list[Any], Element, list[Any]]:
+        ratio = setting.h_over_tau
+        data = {p: self.room.data("paths", process=p, ratio=ratio) for p in WALLED_PROCESSES}
         figures = [
-            cell(
-                self.plot(path_figures.wandering, process, player.animate, data=data[process]),
-                self.opener(spec),
-                gap=0,
-            )
-            for process, spec in specs.items()
+            self.plot(Scene(process, path_figures.wandering, one), extend=animate)
+            for process, one in data.items()
         ]
-        sentence = room.derive(readings.bounces, data=data["bounded"].param.result)
-        ratio = slider("H/τ = {:g}", setting.h_over_tau, _H_OVER_TAU_MARKS, log=True)
-        return figures, words(sentence.param.result, "heading"), [ratio, player]
+        for figure, one in zip(figures, data.values(), strict=True):
+            figure.children.append(self.opener(one))
+        self.answer_from(answers.wander, data["bm"], ratios=stops(ratio))
+        controls = [dial("H/τ", ratio), Player(setting.time, WALLED_PROCESSES)]
+        return figures, heading(about(data["bounded"], readings.bounces)), controls
 
 
 class Forget(StepView):
-    def build(self, setting: Any) -> tuple[list[Any], Any, list[Any]]:
-        room = self.room
-        shape = room.derive(lambda related: "birth" if related else "star", related=setting.related)
-        spec = room.spec(
-            "spread", shape=shape.param.result, ratio=setting.spread, start=setting.start
+    def build(self, setting: Any) -> tuple[list[Any], Element, list[Any]]:
+        data = self.room.data(
+            "spread", shape=setting.shape, ratio=setting.spread, start=setting.start
         )
-        data = room.data(spec)
-        density = self.plot(density_figures.folding, "folding", data=data, mirrors=setting.mirrors)
-        histogram = self.plot(density_figures.tip_histogram, "tip histogram", data=data)
-        switches = (
-            big_switch("Show the mirror images", setting.mirrors),
-            big_switch("Make the species related", setting.related),
-        )
-        controls = [
-            cell(slider("H/τ = {:g}", setting.spread, _H_OVER_TAU_MARKS, log=True), share=2),
-            cell(slider("Start = {:g}", setting.start, {-5: "−5", 0: "0", 5: "5"}, step=0.25)),
-            stack(*switches, sizing_mode="fixed", width=250, height=64),
+        figures = [
+            self.plot(
+                Scene("folding", density_figures.folding, data, {"mirrors": setting.mirrors}),
+                "larger",
+            ),
+            self.plot(Scene("tip histogram", density_figures.tip_histogram, data)),
         ]
-        reading = self.reading(readings.flatness, spec, data=data.param.result)
-        return [cell(density, share=1.4), cell(histogram)], reading, controls
+        switches = stack(
+            Switch("Show the mirror images", setting.mirrors),
+            Switch("Make the species related", setting.related),
+        )
+        self.answer_from(answers.forget, data, ratios=stops(setting.spread))
+        controls = [dial("H/τ", setting.spread), dial("Start", setting.start, 0.25), switches]
+        return figures, self.reading(about(data, readings.flatness), data), controls
 
 
 class Rates(StepView):
-    def build(self, setting: Any) -> tuple[list[Any], Any, list[Any]]:
-        spec = self.room.spec("rates", scenario=setting.scenario)
-        data = self.room.data(spec)
-        fit = self.room.rates(data, setting.smoothing)
+    def build(self, setting: Any) -> tuple[list[Any], Element, list[Any]]:
+        data = self.room.data("rates", scenario=setting.scenario)
+        fit = self.room.live(ts.fit_multirate, data, lam=setting.smoothing)
         figures = [
-            cell(self.plot(rate_figures.true_tree, "true tree", data=data)),
-            cell(self.plot(rate_figures.estimated_tree, "estimated tree", fit=fit), share=1.28),
-            cell(self.plot(rate_figures.true_against_estimated, "recovery", fit=fit), share=1.4),
+            self.plot(Scene("true tree", rate_figures.true_tree, data)),
+            self.plot(Scene("estimated tree", rate_figures.estimated_tree, fit), "larger"),
+            self.plot(Scene("recovery", rate_figures.true_against_estimated, fit), "larger"),
         ]
+        self.answer_from(answers.rates, data, lams=stops(setting.smoothing))
+        scenarios = {name: scenario for scenario, name in SCENARIO_NAMES.items()}
         controls = [
-            slider("Smoothing λ = {:g}", setting.smoothing, _LAMBDA_MARKS, log=True),
-            choice("True rates", SCENARIO_NAMES, setting.scenario),
+            dial("Smoothing λ", setting.smoothing),
+            line(Element(text="True rates:"), Choice("True rates", setting.scenario, scenarios)),
         ]
-        return figures, self.reading(readings.recovery, spec, fit=fit.param.result), controls
+        return figures, self.reading(about(fit, readings.recovery), data), controls
 
 
 class Mystery(StepView):
-    def build(self, setting: Any) -> tuple[list[Any], Any, list[Any]]:
-        spec = self.room.spec("mystery")
-        data = self.room.data(spec)
-        evidence, shown = self.room.evidence(data), {"data": data, "stage": setting.stage}
+    def build(self, setting: Any) -> tuple[list[Any], Element, list[Any]]:
+        settings, data = self.settings, self.room.data("mystery")
+        evidence, stage = self.room.evidence(data), {"stage": setting.stage}
         figures = [
-            cell(
-                self.plot(evidence_figures.mystery_tree, "mystery tree", **shown, evidence=evidence)
+            self.plot(
+                Scene(
+                    "mystery tree",
+                    evidence_figures.mystery_tree,
+                    data,
+                    stage | {"evidence": evidence},
+                )
             ),
-            cell(self.plot(evidence_figures.mystery_history, "mystery history", **shown)),
+            self.plot(Scene("mystery history", evidence_figures.mystery_history, data, stage)),
         ]
-        cards = line(*(_card(evidence, partial(readings.clue, k), 54) for k in range(3)))
-        inputs = {"data": data.param.result, "guess": setting.guess, "stage": setting.stage}
-        prompt = self.reading(readings.mystery_prompt, spec, **inputs)
-        guess = choice("Your guess", PROCESS_NAMES, setting.guess)
-        fit, reveal = (
-            big_button(
-                label,
-                partial(self.settings.param.update, stage=stage),
-                align="end",
-                variant="contained",
-            )
-            for label, stage in (("Fit the models", "fit"), ("Reveal", "reveal"))
+        cards = line(
+            work_card(evidence, "Fitting and testing"),
+            *(_card(evidence, partial(readings.clue, number)) for number in range(3)),
+            css="cards",
+            visible=lambda: settings.stage != "look",
         )
 
-        def allow(*_: Any) -> None:
-            stage = self.settings.stage
-            guess.disabled, cards.visible = stage == "reveal", stage != "look"
-            fit.disabled = stage != "look" or self.settings.guess == "none"
-            reveal.disabled = stage != "fit"
+        def prompt() -> str:
+            found = data.result, evidence.result
+            return (
+                readings.mystery_prompt(*found, settings.guess, settings.stage) if found[0] else ""
+            )
 
-        self.settings.param.watch(allow, ["guess", "stage"])
-        allow()
-        return figures, stack(cards, prompt, gap=4), [guess, fit, reveal]
+        def go(label: str, stage: str, allowed: Callable[[], bool]) -> Button:
+            turn = partial(settings.param.update, stage=stage)
+            return Button(label, turn, enabled=lambda: allowed() and not data.busy, css="primary")
+
+        guesses = {name: process for process, name in PROCESS_NAMES.items()}
+        controls = [
+            line(
+                Element(text=lambda: f"Round {settings.round}. Your guess:"),
+                Choice(
+                    "Your guess", setting.guess, guesses, enabled=lambda: settings.stage != "reveal"
+                ),
+            ),
+            line(
+                go(
+                    "Fit the models",
+                    "fit",
+                    lambda: settings.stage == "look" and settings.guess != "none",
+                ),
+                go("Reveal", "reveal", lambda: settings.stage == "fit"),
+                Button("Next round", settings.next_round),
+            ),
+        ]
+        self.answer = lambda: answers.MYSTERY
+        return figures, stack(cards, self.reading(prompt, data)), controls
 
 
 class FoolYourself(StepView):
-    def build(self, setting: Any) -> tuple[list[Any], Any, list[Any]]:
-        spec = self.room.spec("nothing")
-        data = self.room.data(spec)
-        fit = self.room.rates(data, setting.noise_smoothing)
+    def build(self, setting: Any) -> tuple[list[Any], Element, list[Any]]:
+        data = self.room.data("nothing")
+        fit = self.room.live(ts.fit_multirate, data, lam=setting.noise_smoothing)
         figures = [
-            cell(self.plot(rate_figures.estimated_tree, "false rates", fit=fit)),
-            cell(self.plot(evidence_figures.false_bounds, "false bounds", data=data)),
+            self.plot(Scene("false rates", rate_figures.estimated_tree, fit)),
+            self.plot(Scene("false bounds", evidence_figures.false_bounds, data)),
         ]
-        cards = (
+        cards = line(
             _card(fit, readings.false_rates),
-            _card(self.room.comparison(data), readings.false_bounds),
+            _card(self.room.live(readings.scores, data), readings.false_bounds),
+            css="cards",
         )
-        smoothing = slider("Smoothing λ = {:g}", setting.noise_smoothing, _LAMBDA_MARKS, log=True)
-        return figures, line(*cards, gap=12), [smoothing, self.opener(spec)]
+        self.answer_from(answers.fool_yourself, data, lam=LAMS[0])
+        return figures, cards, [dial("Smoothing λ", setting.noise_smoothing), self.opener(data)]
 
 
 class FairTest(StepView):
-    def build(self, setting: Any) -> tuple[list[Any], Any, list[Any]]:
-        spec = self.room.spec("nothing")
-        rates, bounds = self.room.tests(self.room.data(spec))
+    def build(self, setting: Any) -> tuple[list[Any], Element, list[Any]]:
+        settings, data = self.settings, self.room.data("nothing")
+        rates, bounds = self.room.tests(data)
+        missing = "The simulations will appear here."
         figures = [
-            cell(self.plot(evidence_figures.rates_against_luck, "rate test", test=rates)),
-            cell(self.plot(evidence_figures.bounds_against_luck, "bounds test", test=bounds)),
+            self.plot(
+                Scene("rate test", evidence_figures.rates_against_luck, rates, missing=missing)
+            ),
+            self.plot(
+                Scene("bounds test", evidence_figures.bounds_against_luck, bounds, missing=missing)
+            ),
         ]
-        cards = (
-            _card(rates, partial(readings.against_luck, subject="that the rate varies"), 54),
-            _card(bounds, partial(readings.against_luck, subject="of bounds"), 54),
+        cards = line(
+            work_card(
+                rates, "Simulating", partial(readings.against_luck, subject="that the rate varies")
+            ),
+            work_card(bounds, "Simulating", partial(readings.against_luck, subject="of bounds")),
+            css="cards",
+            visible=lambda: settings.tested,
         )
-        run = tie(big_toggle("", prominent=True, width=160), setting.tested)
-        run.label = setting.tested.rx.where("Clear the tests", "Run both tests")
-        return figures, line(*cards, gap=12), [run, pn.HSpacer(), self.opener(spec)]
+        run = Button(
+            lambda: "Clear the tests" if settings.tested else "Run both tests",
+            lambda: settings.param.update(tested=not settings.tested),
+            css="primary",
+        )
+        self.answer = lambda: answers.fair_test(rates.result, bounds.result)
+        return figures, cards, [run, self.opener(data)]
 
 
 STEP_VIEWS = dict(enumerate([Wander, Forget, Rates, Mystery, FoolYourself, FairTest], start=1))

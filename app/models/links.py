@@ -1,91 +1,186 @@
-"""A view as the query of a link, and back. A user's own data, and its settings, stay out."""
+"""A view as the query of a link, and back."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
 import param
 
 from traitscope.app.models.analysis import Analysis
+from traitscope.app.models.fits import FitModel
+from traitscope.app.models.focus import ZOOMS
 from traitscope.app.models.sources import EXAMPLE_SOURCES, Source
-from traitscope.bounded.likelihood import Likelihood
-from traitscope.bounded.settings import read_bounds, read_grid
-from traitscope.engine.tip_errors import tip_errors
 from traitscope.errors import InputError
 from traitscope.multirate.choice import check_lambda
 from traitscope.typed import read_typed, write_typed
 from traitscope.wording import quote
 
-_SETTINGS = ("lam", "ties", "se", "lower", "upper", "grid")
 _MOST_LEFT_OUT = 50
 
 
-def write_link(analysis: Analysis, *plain: tuple[param.Parameterized, list[str]]) -> str:
-    """The query for an analysis, and for the named parameters of some other objects."""
-    entries: dict[str, Any] = {}
-    for owner, names in plain:
-        entries |= _changed(owner, *names)
-    amended = analysis.source
-    source, trait = amended.original or (amended, analysis.trait)
-    if source.link:
-        entries |= dict([source.link])
-        if trait != source.traits[0]:
-            entries["trait"] = trait
-        advice = {"without": " + ".join(amended.left_out), "transform": amended.scale}
-        entries |= {name: value for name, value in advice.items() if value}
-        for name in _SETTINGS:
-            entries |= _changed(_owner(analysis, name), name)
-        if analysis.focus.selected is not None:
-            entries["species"] = analysis.data.tree.node_names[analysis.focus.selected]
-    return urlencode({name: write_typed(value) for name, value in entries.items()})
+class Key(NamedTuple):
+    """One entry of a link.
+
+    Attributes
+    ----------
+    write, read
+        Gives its text, or None if it is at its default; and applies a text.
+    public
+        Whether it may go in the address now. The others are only kept in the visitor's tab.
+    """
+
+    name: str
+    write: Callable[[], str | None]
+    read: Callable[[str], Any]
+    public: Callable[[], bool] = lambda: True
 
 
-def read_link(
-    query: str,
-    analysis: Analysis,
-    simulation: Callable[[str], Source],
-    *plain: tuple[param.Parameterized, list[str]],
-) -> list[str]:
+def write_link(keys: Iterable[Key], whole: bool = False) -> str:
+    """The query for the address, or with `whole`, all that the tab needs to restore its view."""
+    texts = {key.name: key.write() for key in keys if whole or key.public()}
+    return urlencode({name: text for name, text in texts.items() if text is not None})
+
+
+def read_link(query: str, keys: Iterable[Key]) -> list[str]:
     """Apply every usable value in a query, and return a sentence for each of the others."""
-    entries = dict(parse_qsl(query.removeprefix("?")))
-    readers: dict[str, Callable[[str, str], Any]] = {
-        "example": lambda _, text: _open(analysis, _example(text)),
-        "sim": lambda _, text: _open(analysis, simulation(text)),
-        "trait": lambda _, text: _open(analysis, analysis.source, text),
-        "without": lambda _, text: _leave_out(analysis, text),
-        "transform": lambda _, text: analysis.amend(scale=text),
-        **dict.fromkeys(_SETTINGS, lambda name, text: _set_model(analysis, name, text)),
-        "species": lambda _, text: analysis.focus.param.update(
-            selected=analysis.data.tree.find(text)
-        ),
-    }
-    for owner, names in plain:
-        readers |= dict.fromkeys(names, lambda name, text, owner=owner: _set(owner, name, text))  # type: ignore[misc]
+    entries, known = dict(parse_qsl(query.removeprefix("?"))), {key.name: key for key in keys}
     problems = [
         f'The link\'s {quote(name, 40)} was left out. Was "{meant}" meant?'
-        for name in entries.keys() - readers.keys()
-        for meant in get_close_matches(name, readers, 1, 0.65)
+        for name in entries.keys() - known.keys()
+        for meant in get_close_matches(name, known, 1, 0.65)
     ]
-    for name, read in readers.items():
+    for name in (name for name in known if name in entries):
         try:
-            if name in entries:
-                read(name, entries[name])
+            known[name].read(entries[name])
         except ValueError as error:
             reason = f" {error}" if isinstance(error, InputError) else ""
             problems.append(f"The link's {name}, {quote(entries[name], 40)}, was left out.{reason}")
     return problems
 
 
-def _changed(owner: param.Parameterized, *names: str) -> dict[str, Any]:
-    values = {name: getattr(owner, name) for name in names}
-    return {name: value for name, value in values.items() if value != owner.param[name].default}
+def plain_keys(owner: param.Parameterized, *names: str, prefix: str = "") -> list[Key]:
+    """Keys for parameters that are a word, a number or a flag, and check themselves."""
+    return [
+        Key(prefix + name, partial(_changed, owner, name), partial(_set, owner, name))
+        for name in names
+    ]
 
 
-def _owner(analysis: Analysis, name: str) -> param.Parameterized:
-    if name == "se":
-        return analysis
-    return analysis.multirate if name in ("lam", "ties") else analysis.bounded
+def private(keys: Iterable[Key]) -> list[Key]:
+    return [key._replace(public=lambda: False) for key in keys]
+
+
+def analysis_keys(analysis: Analysis, simulation: Callable[[str], Source]) -> list[Key]:
+    """The data, then their settings. A user's own data, and their settings, are not public."""
+
+    def original() -> tuple[Source, str]:
+        return analysis.source.original or (analysis.source, analysis.trait)
+
+    def named(kind: str) -> str | None:
+        link = original()[0].link
+        return link[1] if link and link[0] == kind else None
+
+    def trait() -> str | None:
+        source, trait = original()
+        return None if trait == source.traits[0] else trait
+
+    keys = [
+        Key("example", partial(named, "example"), lambda text: _open(analysis, _example(text))),
+        Key("sim", partial(named, "sim"), lambda text: _open(analysis, simulation(text))),
+        Key("trait", trait, lambda text: _open(analysis, analysis.source, text)),
+        Key(
+            "without",
+            lambda: " + ".join(analysis.source.left_out) or None,
+            partial(_leave_out, analysis),
+        ),
+        Key("transform", lambda: analysis.source.scale, lambda text: analysis.amend(scale=text)),
+        *_setting_keys(analysis),
+        *_focus_keys(analysis),
+    ]
+    return [key._replace(public=lambda: original()[0].link is not None) for key in keys]
+
+
+def _setting_keys(analysis: Analysis) -> Iterator[Key]:
+    def write(model: FitModel, name: str) -> str | None:
+        value, usual = getattr(model, name), model.settings[name].default
+        return None if value == analysis.source.bounds.get(name, usual) else write_typed(value)
+
+    def read(model: FitModel, name: str, text: str) -> None:
+        model.choose(name, read_typed(text))
+
+    def read_compared(text: str) -> None:
+        first, second, third = map(read_typed, text.split("_"))
+        for lam in (first, second, third):
+            check_lambda(lam)
+        analysis.compared = first, second, third
+
+    yield Key(
+        "se",
+        partial(_changed, analysis, "se"),
+        lambda text: analysis.param.update(se=read_typed(text)),
+    )
+    owners = {name: m for m in (analysis.multirate, analysis.bounded) for name in m.settings}
+    for name, model in owners.items():
+        if name != "se":
+            yield Key(name, partial(write, model, name), partial(read, model, name))
+    yield Key(
+        "inside",
+        lambda: (
+            None if analysis.inside == analysis.has_known_bound else write_typed(analysis.inside)
+        ),
+        partial(_set, analysis, "inside"),
+    )
+    yield Key(
+        "compared",
+        lambda: analysis.compared and "_".join(map(write_typed, analysis.compared)),
+        read_compared,
+    )
+
+
+def _focus_keys(analysis: Analysis) -> Iterator[Key]:
+    focus = analysis.focus
+
+    def write_zoom(name: str) -> str | None:
+        zoom = getattr(focus, name)
+        return zoom and "_".join(f"{side:.{_digits(zoom)}g}" for side in zoom)
+
+    def read_zoom(name: str, text: str) -> None:
+        left, right, bottom, top = zoom = tuple(map(float, text.split("_")))
+        if not (left < right and bottom < top and all(abs(side) < 1e100 for side in zoom)):
+            raise ValueError(text)
+        setattr(focus, name, zoom)
+
+    yield Key(
+        "species",
+        lambda: None if focus.selected is None else analysis.data.tree.node_names[focus.selected],
+        lambda text: focus.param.update(selected=analysis.data.tree.find(text)),
+    )
+    yield from plain_keys(focus, "grey")
+    yield plain_keys(focus, "time")[0]._replace(name="slice")
+    for name in ZOOMS:
+        yield Key(name, partial(write_zoom, name), partial(read_zoom, name))
+
+
+def _digits(zoom: tuple[float, ...]) -> int:
+    """Enough to place each side to a thousandth of the view."""
+    narrowest = min(zoom[1] - zoom[0], zoom[3] - zoom[2])
+    return 3 + math.ceil(math.log10(max(map(abs, zoom)) / narrowest + 1))
+
+
+def _changed(owner: param.Parameterized, name: str) -> str | None:
+    value = getattr(owner, name)
+    return None if value == type(owner).param[name].default else write_typed(value)
+
+
+def _set(owner: param.Parameterized, name: str, text: str) -> None:
+    kind = owner.param[name]
+    if isinstance(kind, param.Boolean):
+        setattr(owner, name, bool(("false", "true").index(text)))
+    else:
+        setattr(owner, name, read_typed(text) if isinstance(kind, param.Number) else text)
 
 
 def _example(name: str) -> Source:
@@ -104,28 +199,3 @@ def _open(analysis: Analysis, source: Source, trait: str | None = None) -> None:
 def _leave_out(analysis: Analysis, text: str) -> None:
     for tip in text.split(" + ")[:_MOST_LEFT_OUT]:
         analysis.amend(without=tip)
-
-
-def _set(owner: param.Parameterized, name: str, text: str) -> None:
-    default = owner.param[name].default
-    value = (
-        text
-        if isinstance(default, str)
-        else {"true": True, "false": False}.get(text, read_typed(text))
-    )
-    if isinstance(value, bool) != isinstance(default, bool):
-        raise ValueError(text)
-    setattr(owner, name, value)
-
-
-def _set_model(analysis: Analysis, name: str, text: str) -> None:
-    """Check the setting first: a model keeps a bad one, and would have no fit to show."""
-    value, data = read_typed(text), analysis.data
-    if name == "lam":
-        check_lambda(value)
-    elif name == "grid":
-        read_grid(value, data.tree.n_tips)
-    elif name in ("lower", "upper"):
-        bounds = {"lower": analysis.bounded.lower, "upper": analysis.bounded.upper, name: value}
-        read_bounds(Likelihood(data, tip_errors(data, analysis.se)), **bounds)
-    setattr(_owner(analysis, name), name, value)

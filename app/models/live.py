@@ -1,23 +1,47 @@
 """A result that follows its settings: the last value always wins."""
 
 import asyncio
-import logging
 import operator
-from collections.abc import Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import AbstractContextManager, nullcontext
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from typing import Any, NamedTuple
 
 import param
 
+from traitscope.app.models.runs import THREADS, Outcome, Run
 from traitscope.data.dataset import Dataset
-from traitscope.errors import InputError
 from traitscope.result import Result
 
-_LOG = logging.getLogger(__name__)
-# More threads than cores, so that a few long fits cannot make everyone else queue.
-_QUICK = ThreadPoolExecutor(16, thread_name_prefix="traitscope-fit")
+_ON_SCREEN = ContextVar("on_screen", default=False)
+_PAUSE = 0.2  # Seconds before slow work starts, in which the pictures that come first are drawn.
+
+
+@contextmanager
+def on_screen() -> Iterator[None]:
+    """Whatever is changed inside is computed in the background, so that the page stays alive."""
+    token = _ON_SCREEN.set(True)
+    try:
+        yield
+    finally:
+        _ON_SCREEN.reset(token)
+
+
+class Slow(NamedTuple):
+    """Marks work that takes seconds or more.
+
+    Its result is dropped the moment an input changes, and the work on the old inputs is cancelled.
+
+    Attributes
+    ----------
+    automatic
+        Whether to start now without being asked.
+    shared
+        Given the arguments, whether they are public, so that one result can serve every visitor.
+    """
+
+    automatic: Callable[[], bool] = lambda: True
+    shared: Callable[[dict[str, Any]], bool] = lambda arguments: False
 
 
 class Live(param.Parameterized):
@@ -26,121 +50,148 @@ class Live(param.Parameterized):
     Parameters
     ----------
     function
-        Takes the inputs as keyword arguments. It must not touch a Param object or a widget.
+        Takes the inputs as keyword arguments. It must not touch a Param object.
     inputs
         Each argument's name, with a Parameter to follow (`model.param.lam`) or a constant.
     background
-        If False, `result` is up to date as soon as an input has been set. If True, the function
-        runs in a thread, one call at a time, and values that were overtaken meanwhile are skipped.
+        If False, `result` is up to date as soon as your code has set an input. If True, and for
+        any change made on screen, the function runs in a thread, one call at a time, and values
+        that were overtaken meanwhile are skipped.
+    slow
+        A `Slow`, for work that is followed and cancelled.
     """
 
     result = param.Parameter(doc="The last good result, or None.")
     error = param.String(doc="Why the current inputs give no result, or an empty string.")
     active = param.Boolean(True, doc="While False, a change only clears the result.")
-    settings: tuple[str, ...] = ()
-    """For a subclass that is given no inputs: those of its own parameters to follow."""
+    state = param.Selector(objects=["waiting", "running", "done"])
+    progress = param.Magnitude(0.0)
 
     def __init__(
         self,
         function: Callable[..., Any],
-        inputs: dict[str, Any],
+        inputs: dict[str, Any] | tuple[str, ...],
         *,
         background: bool = False,
+        slow: Slow | None = None,
         **params: Any,
     ) -> None:
+        """A subclass names those of its own parameters that are the inputs."""
         super().__init__(**params)
-        self._function, self.background = function, background
-        self.is_quick: Callable[[], bool] = lambda: False  # If so, the thread is spared.
-        self._inputs = inputs or {name: self.param[name] for name in self.settings}
-        self._stale = self._running = self._closed = False
-        self._followed = _watch(self._inputs, self._input_changed)
+        self._function, self.background, self.slow = function, background, slow
+        own = isinstance(inputs, tuple)
+        self._inputs = {name: self.param[name] for name in inputs} if own else dict(inputs)  # type: ignore[arg-type]
+        self._wanted = self._following = False
+        self._run: Run | None = None
+        self._watchers = _watch(self._inputs, self._input_changed)
         self.param.watch(lambda _: self._catch_up(), "active")
         self._input_changed()
 
     @property
-    def settled(self) -> bool:
-        """Whether `result` or `error` belongs to the current inputs."""
-        return not (self._stale or self._running)
+    def arguments(self) -> dict[str, Any]:
+        """The inputs as they stand."""
+        return {name: current(source) for name, source in self._inputs.items()}
 
-    def watch_result(self, show: Callable[[Any], Any]) -> None:
-        """Call `show` with the result, now and whenever it changes."""
-        self.param.watch(lambda event: show(event.new), "result")
-        show(self.result)
+    @property
+    def busy(self) -> bool:
+        """Whether a quick result is on its way."""
+        return self.state == "running" and not self.slow
+
+    def start(self) -> None:
+        """Run on the current inputs, unless that is already happening."""
+        if self.state != "running":
+            self._wanted = True
+            self._catch_up()
+
+    def cancel(self) -> None:
+        """Stop at the next piece of work."""
+        self._wanted = False
+        self._abandon()
+        if self.state == "running":
+            self.state = "waiting"
 
     def close(self) -> None:
-        """Stop following the inputs."""
-        self.active, self._closed = False, True
-        while self._followed:
-            watcher = self._followed.pop()
+        """Stop working and following the inputs, and let go of the result."""
+        with param.discard_events(self):  # The page that showed it may be gone already.
+            self.cancel()
+            self.param.update(active=False, result=None)
+        while self._watchers:
+            watcher = self._watchers.pop()
             watcher.inst.param.unwatch(watcher)
 
+    def _abandon(self) -> None:
+        if self._run:
+            self._run.cancelled = True
+
     def _input_changed(self, *_: Any) -> None:
-        self._stale = True
-        if not (self.active and self._is_current(self.result)):
+        self._wanted = not self.slow or self.slow.automatic()
+        if self.slow or not self.active:
+            self._abandon()
+            self.param.update(result=None, error="", state="waiting")
+        elif not self._is_current(self.result):
             self.result = None
         self._catch_up()
 
     def _is_current(self, result: Any) -> bool:
-        """A result may outlive its settings until the next one comes, but not its data."""
-        given = _value(self._inputs.get("data"))
+        """A quick result may outlive its settings until the next one comes, but not its data."""
+        given = current(self._inputs.get("data"))
         return given is None or not isinstance(result, Result) or result.data is given
 
     def _catch_up(self) -> None:
-        if self._running or not (self._stale and self.active):
+        if not (self._wanted and self.active):
             return
-        if self.background and not self.is_quick():
-            self._running = True
+        if not (self.background or _ON_SCREEN.get()):
+            self._abandon()
+            self._publish(self._begin().outcome())
+            return
+        self.param.update(state="running", progress=0.0)
+        if not self._following:
+            self._following = True
             param.parameterized.async_executor(self._follow)
-        else:
-            self._publish(*self._attempt(self._snapshot()))
+
+    def _begin(self) -> Run:
+        arguments, self._wanted = self.arguments, False
+        self._run = Run(self._function, arguments, bool(self.slow and self.slow.shared(arguments)))
+        return self._run
 
     async def _follow(self) -> None:
+        loop = asyncio.get_running_loop()
         try:
-            while self._stale and self.active:
-                attempt = partial(self._attempt, self._snapshot())
-                outcome = await asyncio.get_running_loop().run_in_executor(self._pool(), attempt)
-                if await self.may_publish() and not self._closed:
-                    with self.publishing():
-                        self._publish(*outcome)
+            while self._wanted and self.active:
+                if self.slow:
+                    await asyncio.sleep(_PAUSE)
+                    if not self._wanted:
+                        continue
+                run = self._begin()
+                run.report = self._reporter(run, loop)
+                outcome = await loop.run_in_executor(THREADS, run.guarded_outcome)
+                if not run.cancelled:
+                    with on_screen():
+                        self._publish(outcome)
         finally:
-            self._running = False
+            self._following, self._run = False, None
+            if self.state == "running":  # It was put to rest before it could start.
+                self.state = "waiting"
 
-    # The views replace these two, for they know about pages and the models do not.
-    @staticmethod
-    async def may_publish() -> bool:
-        """Awaited before a background result is set."""
-        return True
+    def _reporter(self, run: Run, loop: asyncio.AbstractEventLoop) -> Callable[[float], Any]:
+        def show(share: float) -> None:
+            if not run.cancelled:
+                self.progress = share
 
-    publishing: Callable[[], AbstractContextManager] = staticmethod(nullcontext)
-    """Surrounds the setting of a background result."""
+        context = copy_context()
+        return lambda share: loop.call_soon_threadsafe(show, share, context=context)
 
-    def _pool(self) -> Executor:
-        return _QUICK
-
-    def _snapshot(self) -> dict[str, Any]:
-        self._stale = False
-        return {name: _value(source) for name, source in self._inputs.items()}
-
-    def _attempt(self, arguments: dict[str, Any]) -> tuple[Any, str]:
-        try:
-            return self._function(**arguments), ""
-        except InputError as error:
-            return None, str(error)
-        except Exception as error:
-            if not self.background:
-                raise
-            _LOG.exception("A computation failed")
-            return None, f"This failed unexpectedly ({type(error).__name__}). Please report it."
-
-    def _publish(self, result: Any, error: str) -> None:
+    def _publish(self, outcome: Outcome) -> None:
         """An overtaken result is still shown, so that a drag moves the picture all the way."""
-        if not error and self._is_current(result):
-            self.param.update(result=result, error="")
-        elif not self._stale:
-            self.error = error
+        state = "done" if not self._wanted else "running" if self.active else "waiting"
+        if not outcome.error and self._is_current(outcome.result):
+            self.param.update(result=outcome.result, error="", state=state)
+        else:
+            self.param.update(error=self.error if self._wanted else outcome.error, state=state)
 
 
-def _value(source: Any) -> Any:
+def current(source: Any) -> Any:
+    """A Parameter's value now. Anything else stands for itself."""
     return getattr(source.owner, source.name) if isinstance(source, param.Parameter) else source
 
 

@@ -1,7 +1,7 @@
 """Where a dashboard's data can come from."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -24,6 +24,8 @@ class Source:
         Gives the data set for one of `traits`.
     link
         The key and value that name it in a link. A user's own data have none.
+    bounds
+        The trait's `lower` and `upper`, where they are known.
     trees, analyse_files
         For a user's files: how many trees they hold, and `analyse_many` on them.
     original, scale, left_out
@@ -34,6 +36,7 @@ class Source:
     traits: tuple[str, ...]
     load: Callable[[str], Dataset]
     link: tuple[str, str] | None = None
+    bounds: Mapping[str, float] = field(default_factory=dict)
     trees: int = 1
     analyse_files: Callable[..., ManyFits] | None = None
     original: "tuple[Source, str] | None" = None
@@ -64,18 +67,11 @@ class Source:
             )
         if self.analyse_files:
             return self.analyse_files(list(traits), max_trees=trees, **options)
-        return _analyse_sets([self.load(trait) for trait in traits], **options)
-
-
-def _analyse_sets(sets: list[Dataset], **options: Any) -> ManyFits:
-    """The traits of an example, which share a tree, or one data set with any standard errors."""
-    import pandas as pd
-
-    tree, errors = sets[0].tree, sets[0].se
-    table = pd.DataFrame({data.trait: data.values for data in sets}, tree.tip_names)
-    if errors is not None and options.get("se") != "fit":
-        options["se"] = dict(zip(tree.tip_names, errors, strict=True))
-    return analyse_many([tree], table, rooted=True, **options)
+        sets = {trait: self.load(trait) for trait in traits}
+        for side in ("lower", "upper"):
+            if isinstance(bound := options.get(side), dict):
+                options[side] = {sets[trait].trait: value for trait, value in bound.items()}
+        return analyse_many(list(sets.values()), **options)
 
 
 def given(data: Dataset, title: str = "Your data", link: tuple[str, str] | None = None) -> Source:
@@ -84,6 +80,6 @@ def given(data: Dataset, title: str = "Your data", link: tuple[str, str] | None 
 
 
 EXAMPLE_SOURCES = {
-    name: Source(about.title, about.traits, partial(example, name), ("example", name))
+    name: Source(about.title, about.traits, partial(example, name), ("example", name), about.bounds)
     for name, about in EXAMPLES.items()
 }

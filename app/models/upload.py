@@ -8,6 +8,7 @@ from typing import Any
 
 import param
 
+from traitscope.app.models.capacity import BYTES_A_TIP, CAPACITY
 from traitscope.app.models.live import Live
 from traitscope.app.models.sources import Source
 from traitscope.data.dataset import Dataset
@@ -21,6 +22,15 @@ from traitscope.readers.tables.table_file import Table, read_table
 from traitscope.readers.trees.tree_file import TreeFile, read_trees
 
 TRANSFORMS = ("none", "log", "logit")
+CHOICES = (
+    *("tree_index", "rooted", "time_unit"),
+    *("sheet", "species", "decimal", "trait", "transform", "se"),
+)
+# What each file's choices go back to when a file of another name takes its place.
+_FRESH: dict[str, dict[str, Any]] = {
+    "tree": {"time_unit": ""},
+    "table": {"sheet": None, "species": None, "decimal": None},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,14 +86,52 @@ class Upload(Live):
     trait = param.String(None, allow_None=True)
     transform = param.Selector(objects=list(TRANSFORMS))
     se = param.String(None, allow_None=True, doc='A column, or "replicates".')
-    settings = (
-        *("tree", "table", "tree_index", "rooted", "time_unit"),
-        *("sheet", "species", "decimal", "trait", "transform", "se"),
-    )
+    refusals = param.Dict({}, doc='Why the last "tree" or "table" was not taken.')
 
     def __init__(self, **params: Any) -> None:
         self._parsed: dict[Any, tuple[File, Any]] = {}
-        super().__init__(self._read, {}, **params)
+        self._source: tuple[tuple, Source] | None = None
+        super().__init__(self._read, ("tree", "table", *CHOICES), **params)
+
+    @property
+    def reading(self) -> Reading:
+        return self.result or Reading()
+
+    @property
+    def problem(self) -> str:
+        return "\n".join(self.refusals.values()) or self.error or self.reading.problem
+
+    def take(self, which: str, file: File) -> None:
+        """Use this "tree" or "table". One of another name is read afresh."""
+        last = getattr(self, which)
+        fresh = {} if last and last.name == file.name else _FRESH[which]
+        own = {"tree_index": 0, "rooted": False} if which == "tree" else {}
+        others = {name: why for name, why in self.refusals.items() if name != which}
+        self.param.update({which: file, "refusals": others, **fresh, **own})
+
+    def refuse(self, which: str, why: str) -> None:
+        refusals = self.refusals | {which: f"Cannot use that {which}. {why}"}
+        self.param.update({which: None, "refusals": refusals})
+
+    def choose(self, name: str, value: Any) -> None:
+        """Change one choice among those that the reading kept."""
+        names = ("sheet", "species", "decimal", "trait", "transform", "se")
+        choices = {name: getattr(self if self.busy else self.reading, name) for name in names}
+        if name == "trait" and choices["se"] != REPLICATES:
+            choices["se"] = None  # That column held another trait's errors.
+        if name == "sheet":
+            choices["species"] = None
+        self.param.update(choices | {name: value})
+
+    def follow(self, trait: str, data: Dataset) -> None:
+        """Take note of a trait that was chosen elsewhere, and is loaded already."""
+        with param.discard_events(self):
+            self.param.update(trait=trait, result=replace(self.reading, trait=trait, data=data))
+
+    def close(self) -> None:
+        super().close()
+        self._parsed, self._source = {}, None
+        self.param.update(tree=None, table=None)
 
     def _parse(self, reader: Any, file: File | None) -> Any:
         """Each file is parsed once, however many choices are tried on it."""
@@ -115,7 +163,7 @@ class Upload(Live):
         trees = self._parse(read_trees, tree)
         if trees:
             yield (reading := replace(reading, tree_names=trees.names))
-            load_tree(trees, tree_index, rooted)
+            CAPACITY.require(BYTES_A_TIP * load_tree(trees, tree_index, rooted).n_tips)
         own_matrix = bool(table is None and trees and trees.matrices)
         rows = as_table(trees) if own_matrix else self._parse(read_table, table)
         if not (trees and rows):
@@ -136,7 +184,23 @@ class Upload(Live):
         many = partial(analyse_many, trees, rows, **shared)
         # A column of errors belongs to this trait alone.
         traits = reading.columns if reading.se in (None, REPLICATES) else (reading.trait,)
-        source = Source("Your data", traits, one, trees=len(trees), analyse_files=many)
+        # Another trait of the same files, read the same way, is still the same source.
+        key = (
+            tree,
+            table,
+            tree_index,
+            reading.sheet,
+            reading.species,
+            reading.decimal,
+            traits,
+            shared,
+        )
+        if self._source is None or self._source[0] != key:
+            self._source = (
+                key,
+                Source("Your data", traits, one, trees=len(trees), analyse_files=many),
+            )
+        source = self._source[1]
         yield replace(reading, source=source, data=source.load(reading.trait))
 
 

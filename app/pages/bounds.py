@@ -3,145 +3,147 @@
 from functools import partial
 from typing import Any
 
-import panel as pn
-
 from traitscope.app.figures.spec import Figure
-from traitscope.app.figures.uncertainty import grid_curve, null_histogram, profile_curve
+from traitscope.app.figures.uncertainty import grid_curve, profile_curve
 from traitscope.app.models.analysis import Analysis
-from traitscope.app.pages.page import Page, panel, panels
-from traitscope.app.views.jobs import JobView
-from traitscope.app.views.layout import scrolling, stack
-from traitscope.app.views.table import Table
-from traitscope.app.views.text import Text
-from traitscope.app.views.verdicts import bounds_verdict, remedies
-from traitscope.bounded.result import BoundedFit
-from traitscope.inference.comparison import ModelComparison, compare_models
-from traitscope.inference.profiles import (
-    LABELS,
-    BoundedProfiles,
-    GridConvergence,
-    grid_convergence,
-    profile_bounded,
+from traitscope.app.pages.page import Page, block, blocks
+from traitscope.app.views.controls.verdicts import bounds_verdict, remedies
+from traitscope.app.views.plots.inference_scenes import inference_scenes
+from traitscope.app.views.plots.scene import Scene
+from traitscope.app.views.widgets.cards import work_card
+from traitscope.app.views.widgets.elements import (
+    Element,
+    Table,
+    about,
+    caption,
+    heading,
+    stack,
+    text,
 )
+from traitscope.bounded.fit import fit_bounded
+from traitscope.inference.comparison import TRUST, ModelComparison, compare_models
+from traitscope.inference.profiles import LABELS, BoundedProfiles, grid_convergence, profile_bounded
 
-_SIZE = {"height": 185, "sizing_mode": "stretch_width"}
+_HEIGHT = 185
 
 
 class BoundsPage(Page):
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
-        self._fit = self.current(analysis.bounded).param.result
-        rows = self._comparison(), self._profiles(), self._details()
-        self.layout = scrolling(bounds_verdict(analysis), remedies(analysis), *rows, gap=12)
+        off = "Both bounds are off. Switch one on to test it, and to see how well it is known."
+        self.lay_out(
+            stack(bounds_verdict(analysis), remedies(analysis), visible=self._has_bounds),
+            text(off, "card", visible=lambda: not self._has_bounds()),
+            self._comparison(),
+            self._profiles(),
+            self._details(),
+        )
 
-    def _comparison(self) -> pn.Row:
-        analysis = self.analysis
-        table = Table(css_classes=["models"], sizing_mode="stretch_width", margin=0)
-        inputs = analysis.bound_inputs | {"replicates": 0}
-        fits = self.job(compare_models, inputs, automatic=lambda _: True)
-        fits.watch_result(lambda comparison: table.param.update(rows=_model_rows(comparison)))
-        tested = {"comparison": analysis.comparison.param.result}
+    def _has_bounds(self) -> bool:
+        model = self.analysis.bounded
+        return model.lower is not None or model.upper is not None
+
+    def _comparison(self) -> Element:
+        inputs = self.analysis.questions | {"replicates": 0}
+        some = self.slow(compare_models, inputs | {"models": ()}, automatic=lambda: True)
+        every = self.slow(compare_models, inputs)
+        few, many = (about(found, self._rows, []) for found in (some, every))
+        models = block(
+            "The models side by side",
+            "A lower AIC is a better fit for the number of parameters, k.",
+            Table(rows=lambda: many() or few(), css="models"),
+            work_card(every, "The other models"),
+            caption(TRUST),
+            caption(about(some, lambda found: found.assumption())),
+            css="wide",
+        )
+        scenes = inference_scenes(self.analysis)
         tests = [
-            panel(
-                f"Against {null.upper()}",
+            block(
+                f"Against {name}",
                 f"The real data among data simulated under {name}.",
-                self.plot(f"against {null}", partial(_test, null=null), tested, **_SIZE),
-                width=260,
+                self.plot(scenes[f"against {null}"], _HEIGHT + 20),
+                css="narrow",
+                visible=self._has_bounds,
             )
             for null, name in (("bm", "plain Brownian motion"), ("ou", "a pull to an optimum"))
         ]
-        warning = (
-            "AIC prefers bounds in most data that have none, so the verdict rests on the tests."
-        )
-        assumed = JobView(fits, "The fits", lambda found: (found.assumption(), "caption"))
-        models = panel("Four models", warning, table, assumed, width=440)
-        return panels(models, *tests)
+        return blocks(models, *tests)
 
-    def _profiles(self) -> pn.Column:
-        job = self.job(_profile, {"fit": self._fit})
-        cells = {}
-        for name in LABELS:
-            words = Text(tone="caption", css_classes=[f"{name}-interval"])
-            draw, inputs = partial(_curve, name=name), {"profiles": job.param.result}
-            plot = self.plot(f"{name} profile", draw, inputs, **_SIZE)
-            cells[name] = stack(words, plot, gap=0, styles={"flex": "1 1 240px", "min-width": "0"})
-            job.watch_result(partial(_show_interval, words, name))
+    def _rows(self, comparison: ModelComparison) -> list:
+        """Without bounds, the bounded rows would only repeat others."""
+        head, *rows = comparison.facts()
+        keyed = zip(comparison.scores, rows, strict=True)
+        return [head, *(row for key, row in keyed if self._has_bounds() or "bounded" not in key)]
+
+    def _profiles(self) -> Element:
+        bounded = self.analysis.bounded
+        work = self.slow(_profile, bounded.inputs(*bounded.settings))
+
+        def cell(name: str) -> Element:
+            scene = Scene(f"{name} profile", partial(_curve, name=name), work)
+            return stack(
+                text(about(work, partial(_interval, name)), f"{name}-interval"),
+                self.plot(scene, _HEIGHT),
+                css="block narrow",
+                visible=lambda: bool(work.result and name in work.result.profiles),
+            )
+
         return stack(
-            Text("How well the bounded model is pinned down", "heading"),
-            Text(
-                "Profile likelihoods, with 95% intervals shaded. They take the bounds to be real.",
-                "caption",
+            heading("How well the bounded model is pinned down"),
+            caption(
+                "Profile likelihoods, with 95% intervals shaded. They take the bounds as real."
             ),
-            JobView(job, "Profile likelihoods"),
-            panels(*cells.values()),
-            gap=2,
+            work_card(work, "Profile likelihoods"),
+            blocks(*map(cell, LABELS)),
+            css="tight",
+            visible=self._has_bounds,
         )
 
-    def _details(self) -> pn.Row:
-        analysis, fit = self.analysis, self._fit
-        grids = self.live(_grids, {"fit": fit})
-        crossing = Text(css_classes=["crossing"])
-        inputs = {"fit": fit, "comparison": analysis.comparison.param.result}
-        self.live(_crossing, inputs).watch_result(
-            lambda words: crossing.param.update(value=words or "")
-        )
-        return panels(
-            panel(
+    def _details(self) -> Element:
+        grids = Scene("grid", lambda fit: grid_curve(grid_convergence(fit)), self.analysis.bounded)
+        return blocks(
+            block(
                 "How often lineages met the bounds",
                 "H/τ is the tree's height over the time that a lineage takes to cross from one "
                 "bound to the other.",
-                crossing,
-                Text(
+                text(self._crossing, "crossing follows"),
+                caption(
                     "Bounds taken from the data are only the extremes of this sample. For limits "
-                    "that can never be reached, such as zero, transform the trait instead.",
-                    "caption",
-                    margin=(8, 0, 0, 0),
+                    "that can never be reached, such as zero, transform the trait instead."
                 ),
-                width=440,
+                css="wide",
             ),
-            panel(
+            block(
                 "Is the grid fine enough?",
                 "It is if the curve is flat from the orange point on.",
-                self.plot("grid", grid_curve, {"convergence": grids.param.result}, **_SIZE),
+                self.plot(grids, _HEIGHT),
             ),
+            visible=self._has_bounds,
         )
 
+    def _crossing(self) -> str:
+        fit, test = self.analysis.bounded.result, self.analysis.bounds_test.result
+        if fit is None:
+            return ""
+        if fit.saturated:
+            return str(next(note for note in fit.notes if note.code == "saturated"))
+        value = "" if fit.h_over_tau is None else f" = {fit.h_over_tau:.3g}"
+        return f"H/τ{value}: {fit.describe_h_over_tau(bool(test and test.supported))}."
 
-def _profile(fit: BoundedFit | None, executor: Any, progress: Any) -> BoundedProfiles | None:
-    return profile_bounded(fit, executor=executor, progress=progress) if fit else None
 
-
-def _grids(fit: BoundedFit | None) -> GridConvergence | None:
-    return grid_convergence(fit) if fit else None
-
-
-def _test(comparison: ModelComparison, null: str) -> Figure | None:
-    return null_histogram(comparison.tests[null]) if comparison.tests else None
+def _profile(executor: Any, progress: Any, **settings: Any) -> BoundedProfiles | None:
+    fit = fit_bounded(**settings)
+    walled = fit.lower is not None or fit.upper is not None
+    return profile_bounded(fit, executor=executor, progress=progress) if walled else None
 
 
 def _curve(profiles: BoundedProfiles, name: str) -> Figure | None:
     return profile_curve(profiles, name) if name in profiles.profiles else None
 
 
-def _show_interval(words: Text, name: str, profiles: BoundedProfiles | None) -> None:
-    if profiles is None:
-        words.value = ""
-    elif profile := profiles.profiles.get(name):
-        low, high = (f"{end:.4g}".replace("inf", "∞") for end in (profile.low, profile.high))
-        words.value = f"{LABELS[name]}: {profile.estimate:.4g} ({low} to {high})"
-    else:
-        words.value = f"{LABELS[name]}: not estimated"
-
-
-def _model_rows(comparison: ModelComparison | None) -> list[list[str]]:
-    return [list(row) for row in comparison.facts()] if comparison else []
-
-
-def _crossing(fit: BoundedFit | None, comparison: ModelComparison | None) -> str:
-    if fit is None:
+def _interval(name: str, profiles: BoundedProfiles) -> str:
+    if not (profile := profiles.profiles.get(name)):
         return ""
-    supported = comparison is not None and comparison.data is fit.data and comparison.supported
-    if fit.saturated:
-        return next(note for note in fit.notes if note.code == "saturated")
-    value = "" if fit.h_over_tau is None else f" = {fit.h_over_tau:.3g}"
-    return f"H/τ{value}: {fit.describe_h_over_tau(supported)}."
+    low, high = (f"{end:.4g}".replace("inf", "∞") for end in (profile.low, profile.high))
+    return f"{LABELS[name]}: {profile.estimate:.4g} ({low} to {high})"

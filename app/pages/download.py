@@ -1,169 +1,179 @@
 """The page that turns the analysis into files."""
 
+from base64 import b64encode
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import panel as pn
-import panel_material_ui as pmui
 import param
 
-from traitscope.app.figures.catalogue import kinds
-from traitscope.app.models.analysis import Analysis, intervals_of
-from traitscope.app.pages.page import Page
-from traitscope.app.views.download import download_button
-from traitscope.app.views.jobs import JobView
-from traitscope.app.views.layout import CONTROL, line, scrolling, stack
-from traitscope.app.views.preview import Preview
-from traitscope.app.views.text import Text
+from traitscope.app.models.analysis import Analysis
+from traitscope.app.models.live import Live
+from traitscope.app.models.upload import File
+from traitscope.app.pages.page import Page, blocks
+from traitscope.app.views.plots import scenes
+from traitscope.app.views.plots.inference_scenes import inference_scenes
+from traitscope.app.views.plots.scene import FORMATS, Scene
+from traitscope.app.views.widgets.cards import work_card
+from traitscope.app.views.widgets.elements import Element, Image, line, now, stack, text, title
+from traitscope.app.views.widgets.files import Download
+from traitscope.app.views.widgets.inputs import Select
+from traitscope.declarations import Analysis as Declared
 from traitscope.export.nexus import annotated_nexus
 from traitscope.export.tables import csv_bytes, data_table
+from traitscope.models import ANALYSES, shared_by
 
-_FORMATS = ("svg", "pdf", "png")
+FIGURES = {
+    "The tree, painted by rate": "tree",
+    "The painted tree as a fan": "fan",
+    "Ancestors through time (traitgram)": "traitgram",
+    "Density over time": "density",
+    "Branch rates with 95% intervals": "intervals",
+    "Evidence for each λ": "evidence",
+    "Tip rates against λ": "rates",
+    "The chosen clade against λ": "clade",
+    "Agreement between values of λ": "agreement",
+    "The test of rate variation": "rate test",
+    "The bounds against Brownian motion": "against bm",
+    "The bounds against a pull to an optimum": "against ou",
+}
 _PREVIEW_DPI = 110
 
 
 class DownloadPage(Page):
-    def __init__(self, analysis: Analysis) -> None:
+    """`figure` is the parameter that holds one of `FIGURES`."""
+
+    def __init__(self, analysis: Analysis, figure: param.Parameter) -> None:
         super().__init__(analysis)
-        self._rates, self._bounded = map(self.current, (analysis.multirate, analysis.bounded))
-        self._intervals = self.live(intervals_of, {"fit": self._rates.param.result})
-        left = stack(self._report(), self._tables(), gap=28, styles={"flex": "1 1 0"})
-        self.layout = scrolling(line(left, self._figures(), gap=32))
+        files = stack(self._report(), self._tables(), css="block loose")
+        self.lay_out(blocks(files, self._figures(figure)))
 
-    def _report(self) -> pn.Column:
+    def _report(self) -> Element:
         analysis = self.analysis
-        inputs = analysis.rate_inputs | analysis.bound_inputs
-        inputs |= {"lam": analysis.multirate.param.lam, "grid": analysis.bounded.param.grid}
-        job = self.job(
-            _report, inputs | {"clade": analysis.focus.param.selected}, automatic=lambda _: False
-        )
-        save = download_button("Download the report", "traitscope-report.zip", lambda: job.result)
-        save.param.update(variant="contained", size="medium", align="start")
-        job.watch_result(lambda result: save.param.update(visible=result is not None))
-        about = (
-            "One zip for the settings on the left: a report to read in a browser, every figure "
-            "and table, the data as analysed, a methods paragraph with citations, the equivalent "
-            "phytools call, and a script that reproduces every number."
-        )
-        status = JobView(job, "The report", css_classes=["report"])
-        return stack(Text("The whole report", "title"), Text(about), status, save, gap=8)
-
-    def _tables(self) -> pn.Column:
-        rates, bounded, intervals = self._rates, self._bounded, self._intervals
-        files: dict[str, tuple[str, Any, Callable[[Any], bytes]]] = {
-            "branches.csv": ("Branch rates", rates, lambda fit: csv_bytes(fit.branches)),
-            "tips.csv": ("Tip rates", rates, lambda fit: csv_bytes(fit.tips)),
-            "branch_intervals.csv": (
-                "Branch intervals",
-                intervals,
-                lambda i: csv_bytes(i.branches),
-            ),
-            "node_intervals.csv": ("Node intervals", intervals, lambda i: csv_bytes(i.nodes)),
-            "ancestors.csv": (
-                "Ancestors, variable rates",
-                rates,
-                lambda fit: csv_bytes(fit.ancestors),
-            ),
-            "bounded_ancestors.csv": (
-                "Ancestors, bounded",
-                bounded,
-                lambda fit: csv_bytes(fit.ancestors),
-            ),
-            "data.csv": (
-                "The data as analysed",
-                rates,
-                lambda fit: csv_bytes(data_table(fit.data)),
-            ),
-            "rates.nex": (
-                "Tree with rates (NEXUS)",
-                rates,
-                lambda fit: annotated_nexus(fit).encode(),
-            ),
-        }
-        buttons = []
-        for filename, (label, source, write) in files.items():
-            save = download_button(label, filename, partial(_written, write, source))
-            source.watch_result(partial(_enable, save))
-            buttons.append(save)
-        about = Text("Tables are CSV. The tree opens in FigTree, which can colour it by rate.")
+        models = analysis.multirate, analysis.bounded
+        inputs = {name: model.param[name] for model in models for name in ("data", *model.settings)}
+        inputs |= {"inside": analysis.param.inside, "clade": analysis.focus.param.selected}
+        work = self.slow(_report, inputs, automatic=lambda: False)
         return stack(
-            Text("Tables and trees", "title"),
-            about,
-            line(*buttons, styles={"flex-wrap": "wrap"}),
-            gap=8,
+            title("The whole report"),
+            text(
+                "One zip for the current settings: a report to read in a browser, its figures and "
+                "tables, the data as analysed, a methods paragraph with citations, the equivalent "
+                "phytools call, and a script that reproduces every number."
+            ),
+            work_card(work, "The report", css="report"),
+            Download(
+                "Download the report",
+                lambda: partial(File, "traitscope-report.zip", work.result),
+                css="primary",
+                visible=lambda: work.result is not None,
+            ),
         )
 
-    def _figures(self) -> pn.Column:
-        analysis = self.analysis
-        sources = [self._rates, self._bounded, self._intervals, analysis.path]
-        sources += [analysis.clade, analysis.rate_test, analysis.comparison]
-        choice = pmui.Select(label="Figure", css_classes=["figure-select"], **CONTROL)
-        picture = _Picture()
-        offered: dict[str, tuple[Any, str]] = {}
+    def _tables(self) -> Element:
+        def data() -> Callable[[], File]:
+            analysed = self.analysis.data
+            return lambda: File("data.csv", csv_bytes(data_table(analysed)))
 
-        def offer(*_: Any) -> None:
-            results = [source.result for source in sources if source.result is not None]
-            offered.clear()
-            offered.update({c: (r, kind) for r in results for kind, c in kinds(r).items()})
-            kept = choice.value if choice.value in offered else next(iter(offered), None)
-            choice.param.update(options=list(offered), value=kept)
-            picture.chosen = offered.get(choice.value)
+        def tree() -> Callable[[], File]:
+            fit = self._runner(ANALYSES["rates"])
+            return lambda: File("rates.nex", annotated_nexus(fit()).encode())
 
-        choice.param.watch(
-            lambda event: picture.param.update(chosen=offered.get(event.new)), "value"
-        )
-        for source in sources:
-            source.param.watch(offer, "result")
-        offer()
-        saves = [
-            download_button(form.upper(), f"figure.{form}", partial(picture.render, form))
-            for form in _FORMATS
+        tables = [
+            Download(
+                label,
+                partial(self._table, declared, name),
+                visible=lambda declared=declared: declared.applies_to(self.analysis.data),
+            )
+            for declared in ANALYSES.values()
+            for name, label in declared.tables
         ]
-        for save, form in zip(saves, _FORMATS, strict=True):
-            picture.param.watch(partial(_name_file, save, form), "chosen")
-        picture.param.trigger("chosen")
-        preview = Preview(sizing_mode="stretch_width", margin=0)
-        self.live(_preview, {"chosen": picture.param.chosen}).watch_result(preview.show_png)
-        about = Text("SVG and PDF keep text editable. PNG is 300 dpi.")
-        styles = {"flex": "1.3 1 0", "min-width": "0"}
         return stack(
-            Text("Figures", "title"), about, line(choice, *saves), preview, gap=10, styles=styles
+            title("Tables and trees"),
+            text("Tables are CSV. The tree opens in FigTree, which can colour it by rate."),
+            line(
+                *tables,
+                Download("The data as analysed", data),
+                Download("Tree with rates (NEXUS)", tree),
+            ),
+        )
+
+    def _runner(self, declared: Declared) -> Callable[[], Any]:
+        """The analysis under the settings as they are now, whatever is still on screen."""
+        analysis, rates = self.analysis, self.analysis.multirate
+        settings = shared_by(declared, analysis.chosen, (rates.lower, rates.upper))
+        return partial(declared.run, analysis.data, settings)
+
+    def _table(self, declared: Declared, name: str) -> Callable[[], File]:
+        run = self._runner(declared)
+        return lambda: File(f"{declared.name}_{name}.csv", csv_bytes(getattr(run(), name)))
+
+    def _figures(self, figure: param.Parameter) -> Element:
+        offered = _scenes(self.analysis)
+
+        def chosen() -> str:
+            return str(getattr(figure.owner, figure.name))
+
+        def saver(form: str) -> Callable[[], File]:
+            return offered[chosen()].saver(form)
+
+        previews = [
+            self._preview(scene, lambda name=name: chosen() == name)  # type: ignore[misc]
+            for name, scene in offered.items()
+        ]
+        return stack(
+            title("Figures"),
+            text(
+                "Each is saved as you left it on its page: with the chosen clade, the zoom and the "
+                "bounds. SVG and PDF keep text editable, and PNG is 300 dpi. Every plot on the "
+                "other pages has a Save button too."
+            ),
+            line(
+                Select("Figure", figure, FIGURES, css="figure-select"),
+                *(Download(form.upper(), partial(saver, form)) for form in FORMATS),
+                css="fields",
+            ),
+            *previews,
+            css="block wide",
+        )
+
+    def _preview(self, scene: Scene, visible: Callable[[], bool]) -> Element:
+        png: Live = self.analysis.live(partial(_address, scene), scene.followed(), active=False)
+        return Element(
+            Image(
+                address=lambda: png.result,
+                name="A preview of the chosen figure",
+                visible=lambda: bool(png.result) and not png.busy,
+            ),
+            text(
+                lambda: "Drawing…" if png.busy else png.error or now(scene.missing),
+                "card",
+                visible=lambda: png.busy or not png.result,
+            ),
+            work=[png],
+            visible=visible,
         )
 
 
-class _Picture(param.Parameterized):
-    chosen = param.Parameter(doc="A result and the kind of figure, or None.")
-
-    def render(self, form: str) -> bytes:
-        return _render(self.chosen, form, 300)
-
-
-def _render(chosen: tuple[Any, str], form: str, dpi: int) -> bytes:
-    from traitscope.app.figures.export import render  # matplotlib is slow to import
-
-    return render(*chosen, form, dpi)
-
-
-def _preview(chosen: tuple[Any, str] | None) -> bytes | None:
-    return chosen and _render(chosen, "png", _PREVIEW_DPI)
+def _scenes(analysis: Analysis) -> dict[str, Scene]:
+    rates, bounded, focus = analysis.multirate, analysis.bounded, analysis.focus
+    intervals, test = analysis.intervals, analysis.bounds_test
+    own = [
+        scenes.tree_scene(rates, focus, intervals),
+        scenes.fan_scene(rates, focus, intervals),
+        scenes.traitgram_scene(rates, bounded, focus, intervals, test),
+        scenes.density_scene(bounded, focus, rates, test),
+    ]
+    return {scene.name: scene for scene in own} | inference_scenes(analysis)
 
 
-def _name_file(save: Any, form: str, event: Any) -> None:
-    save.param.update(disabled=event.new is None, filename=f"{event.new and event.new[1]}.{form}")
-
-
-def _enable(save: Any, result: Any) -> None:
-    save.disabled = result is None
-
-
-def _written(write: Callable[[Any], bytes], source: Any) -> bytes:
-    return write(source.result)
+def _address(scene: Scene, **arguments: Any) -> str | None:
+    png = scene.printed("png", _PREVIEW_DPI, **arguments)
+    return f"data:image/png;base64,{b64encode(png).decode()}" if png else None
 
 
 def _report(clade: int | None, executor: Any, progress: Any, **settings: Any) -> bytes:
     from traitscope.app.report import report_zip
 
-    return report_zip(
-        clades=[clade] if clade else (), executor=executor, progress=progress, **settings
-    )
+    clades = [clade] if clade else ()
+    return report_zip(clades=clades, executor=executor, progress=progress, **settings)

@@ -1,5 +1,1 @@
-"""Small viewers and controls. Each also works alone in a notebook."""
-
-from traitscope.app.views import updates
-
-updates.install()
+"""What the pages are made of. Each public view also works alone in a notebook."""

@@ -28,6 +28,7 @@ BOUNDED = Model(
         "fit Brownian motion between reflecting bounds",
         (*BOUNDS, GRID, SE),
         heading="The fit",
+        tables=(("ancestors", "Ancestors, bounded"),),
     ),
     (
         Analysis(

@@ -175,4 +175,5 @@ def compare_models(
         notes=tuple(note for part in parts for note in part.notes),
         scores=dict(zip(keys, scores, strict=True)),
         tests=tests,
+        given=questions.has_given_bounds,
     )

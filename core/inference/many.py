@@ -12,6 +12,7 @@ import numpy as np
 from traitscope.bounded.settings import BoundSetting, read_grid
 from traitscope.calibration.bootstrap import check_settings
 from traitscope.checks import whole_number
+from traitscope.data.dataset import Dataset
 from traitscope.engine.tip_errors import tip_errors
 from traitscope.errors import InputError
 from traitscope.inference.many_jobs import Outcome, Plan, Task, run_plan
@@ -67,6 +68,7 @@ def analyse_many(
     ----------
     trees
         A file of trees, a toytree MultiTree, or a list of anything that `load` takes as a tree.
+        Or a list of data sets, which need no `traits`.
     traits, log, logit, rooted, species, sheet, decimal, time_unit
         As in `load`.
     trait
@@ -100,25 +102,30 @@ def analyse_many(
     check_ties(ties)
     read_grid(grid, n_tips=3)  # Each tree then has a limit of its own.
     notes: list[Note] = []
-    trees = trees if traits is not None else as_trees(trees)  # Its file holds the traits too.
-    chosen = _thinned(list(_each_tree(trees, notes)), burnin, max_trees, notes)
-    table = table_for(trees, traits, species=species, sheet=sheet, decimal=decimal)
     is_rule = se is None or (isinstance(se, str) and se in ("auto", "fit"))
-    columns = _columns(chosen, table, trait, None if is_rule else se)
+    if isinstance(trees, list | tuple) and trees and all(isinstance(t, Dataset) for t in trees):
+        table, tasks = None, _tasks_of(trees)
+    else:
+        trees = trees if traits is not None else as_trees(trees)  # Its file holds the traits too.
+        chosen = _thinned(list(_each_tree(trees, notes)), burnin, max_trees, notes)
+        table = table_for(trees, traits, species=species, sheet=sheet, decimal=decimal)
+        errors_by_column = _columns(chosen, table, trait, None if is_rule else se)
+        tasks = [Task(*tree, *column) for tree in chosen for column in errors_by_column]
+    columns = {task.column for task in tasks}
     loading = {"log": log, "logit": logit, "rooted": rooted, "time_unit": time_unit}
     bounds = {"lower": lower, "upper": upper}
     for bound in bounds.values():
-        for name in set(bound) - set(dict(columns)) if isinstance(bound, Mapping) else ():
+        for name in set(bound) - columns if isinstance(bound, Mapping) else ():
             raise InputError(f"There is a bound for {name!r}, which is not one of the traits.")
     settings |= {"lam": lam, "ties": ties, **bounds, "grid": grid, "replicates": replicates}
     settings |= {"se": se if is_rule else "auto", "seed": seed}
     plan = Plan(table, loading, models, settings, inside)
-    tasks = [Task(*tree, *column) for tree in chosen for column in columns]
     done = list(zip(tasks, run_plan(plan, tasks, executor, progress), strict=True))
     first = next((task for task, outcome in done if outcome.row), None)
     if first is None:
         raise InputError(f"Nothing could be fitted. {done[0][1].failures[0][1]}")
-    sizes = {"n_trees": len(chosen), "n_traits": len(columns), "replicates": replicates}
+    n_trees = len({task.number for task in tasks})
+    sizes = {"n_trees": n_trees, "n_traits": len(columns), "replicates": replicates}
     scale = "log" if log else "logit" if logit else None
     data, tables = plan.load(first), _tables(done)
     notes += _usual_notes(done, data.notes)
@@ -130,6 +137,16 @@ def analyse_many(
         **sizes,
     }
     return ManyFits(scale=scale, seed=seed, **about, **tables)
+
+
+def _tasks_of(sets: Sequence[Dataset]) -> list[Task]:
+    """A trait's first data set counts as its tree 1, and so on."""
+    seen: Counter[str] = Counter()
+    tasks = []
+    for data in sets:
+        seen[data.trait] += 1
+        tasks.append(Task(seen[data.trait], "", data, data.trait, None))
+    return tasks
 
 
 def _each_tree(trees: Any, notes: list[Note]) -> Iterator[tuple[str, Any]]:

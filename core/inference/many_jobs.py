@@ -24,7 +24,7 @@ from traitscope.readers.tables.table_file import Table
 
 @dataclass(frozen=True)
 class Task:
-    """`tree` is one tree, read but not yet parsed, or the error that reading it raised."""
+    """`tree` is one tree, read but not yet parsed; the error in reading it; or a data set."""
 
     number: int
     name: str
@@ -71,7 +71,7 @@ class Outcome:
 class Plan:
     """What every task shares. With `inside`, rates stay within bounds that were not given too."""
 
-    table: Table
+    table: Table | None
     loading: dict[str, Any]
     models: tuple[str, ...]
     settings: dict[str, Any]
@@ -80,6 +80,8 @@ class Plan:
     def load(self, task: Task) -> Dataset:
         if isinstance(task.tree, InputError):
             raise task.tree
+        if isinstance(task.tree, Dataset):
+            return task.tree
         return load(task.tree, self.table, task.column, se=task.se, **self.loading)
 
     def run(

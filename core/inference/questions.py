@@ -38,6 +38,10 @@ class Questions:
     def has_bounds(self) -> bool:
         return RateSettings(self.ties, self.se, self.lower, self.upper).bounded
 
+    @property
+    def has_given_bounds(self) -> bool:
+        return given_bounds(self.lower, self.upper) != (None, None)
+
     def rates(
         self, data: Dataset, bootstrap: Bootstrap, progress: Progress | None = None
     ) -> RateVariationTest:
@@ -65,7 +69,8 @@ class Questions:
                 tests[null] = ask_bounds(question, data, self.se, bootstrap, part, challenges)
         part_of(progress, 1, 2)(1, 1)
         notes = tuple(note for test in tests.values() for note in test.notes)
-        return BoundsVerdict(data=data, errors=tip_errors(data, self.se), notes=notes, tests=tests)
+        errors, given = tip_errors(data, self.se), self.has_given_bounds
+        return BoundsVerdict(data=data, errors=errors, notes=notes, tests=tests, given=given)
 
     def _challenges(self, verdict: str, data: Dataset) -> list[Challenge]:
         return [
@@ -104,9 +109,12 @@ class BoundsVerdict(Result):
     ----------
     tests
         By null, "bm" and "ou": those that were run.
+    given
+        Whether a bound was given as a number, and so is used whatever the tests say.
     """
 
     tests: Mapping[str, BoundsTest]
+    given: bool
 
     DERIVED = ("p_value", "supported", "cause", "better_scale", "suspect", "verdict")
 
@@ -150,9 +158,15 @@ class BoundsVerdict(Result):
         """The conclusion in plain words."""
         if not self.tests:
             return "No bounds were tested, so nothing here says whether the trait has any."
+        bm = self.tests["bm"]
+        if not self.confined and self.given and not (bm.explanation or bm.borderline):
+            return (
+                f"No evidence of bounds in the data alone ({bm.p_in_words}). Those that were given "
+                "are used all the same."
+            )
         if not self.confined:
-            return self.tests["bm"].verdict
-        bm, ou = self.tests["bm"], self.tests["ou"]
+            return bm.verdict
+        ou = self.tests["ou"]
         if not ou.supported:
             start = f"The trait is more confined than Brownian motion allows ({bm.p_in_words}), but"
             if ou.explanation:

@@ -26,6 +26,7 @@ from traitscope.multirate.result import Z_95, MultirateFit
 from traitscope.result import Result
 from traitscope.wording import count, format_number, format_ratio
 
+_UNINFORMED = 1e4  # Across so wide an interval, an estimate would only mislead.
 _JUMP_VARIANCE = 3.0**2
 """Of the prior on the jump: so wide that a shift of ×350 either way is within its 95%."""
 
@@ -79,6 +80,10 @@ class CladeRate(Result):
         name = self.clade if self.n_tips == 1 else f"The clade {self.clade} ({self.n_tips:,} tips)"
         ratio, lower, upper = map(format_ratio, (self.ratio, self.lower, self.upper))
         text = f"{name} evolves at {ratio} times the rate of the rest (95%: {lower} to {upper})."
+        if self.upper > _UNINFORMED * self.lower and not self.distinct:
+            text = (
+                f"{name} may evolve at anything from {lower} to {upper} times the rate of the rest."
+            )
         if self.n_named:
             text = (
                 f"The {self.n_named:,} species that you named are not a clade, so this is about "

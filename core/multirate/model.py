@@ -33,6 +33,11 @@ MULTIRATE = Model(
         "fit Brownian motion whose rate drifts",
         (LAM, *_PROBLEM),
         heading="The fit",
+        tables=(
+            ("branches", "Branch rates"),
+            ("tips", "Tip rates"),
+            ("ancestors", "Ancestors, variable rates"),
+        ),
         cost=2,
     ),
     (
@@ -51,6 +56,7 @@ MULTIRATE = Model(
             (LAM, *_PROBLEM),
             command="intervals",
             heading="How sure is each rate?",
+            tables=(("branches", "Branch intervals"), ("nodes", "Node intervals")),
         ),
         Analysis(
             "path",

@@ -1,0 +1,1 @@
+"""The controls of an analysis, and what it has found."""

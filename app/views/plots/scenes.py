@@ -1,0 +1,156 @@
+"""The three scenes of the first screen. Given one `Focus`, they mark the same lineage."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from traitscope.app.figures.density import Fit, density_image, density_through_time
+from traitscope.app.figures.scales import UNFITTED, rate_colours
+from traitscope.app.figures.spec import Figure
+from traitscope.app.figures.traitgram import Walls, traitgram, walls_of
+from traitscope.app.figures.tree import rate_fan, rate_tree
+from traitscope.app.models.fits import BoundedModel, MultirateModel
+from traitscope.app.models.focus import Focus
+from traitscope.app.models.live import Live
+from traitscope.app.views.plots.scene import Scene
+from traitscope.app.views.widgets.cards import COMPILING
+from traitscope.bounded.result import BoundedFit
+from traitscope.data.dataset import Dataset
+from traitscope.inference.questions import BoundsVerdict
+from traitscope.jit import is_compiling
+from traitscope.multirate.intervals import RateIntervals
+from traitscope.multirate.result import MultirateFit
+
+
+def model_name(fit: Fit) -> str:
+    """What a fit assumes, in a few words."""
+    walled = fit.lower is not None or fit.upper is not None
+    if isinstance(fit, MultirateFit):
+        return f"variable rates, {'inside the' if walled else 'ignoring any'} bounds"
+    return f"one rate, {'inside the' if walled else 'no'} bounds"
+
+
+def fitting(model: Live) -> str:
+    """What to say while there is no fit."""
+    return str(model.error or (f"Still to come: {COMPILING}." if is_compiling() else "Fitting…"))
+
+
+def tree_scene(model: MultirateModel, focus: Focus, intervals: Live | None) -> Scene:
+    """With `intervals`, a `Live` of `rate_intervals`, `focus.grey` greys the uncertain branches."""
+    inputs = {"fit": model, **_painting(focus, intervals)}
+    pointer = {"hovered": focus.param.hovered}
+    return Scene("tree", _tree, model.param.data, inputs, pointer, focus.param.tree_zoom)
+
+
+def fan_scene(model: MultirateModel, focus: Focus, intervals: Live | None) -> Scene:
+    def draw(fit: MultirateFit, **state: Any) -> Figure:
+        return rate_fan(fit.data, fit.node_log_rates, **_paint(fit, **state))
+
+    return Scene("fan", draw, model, _painting(focus, intervals))
+
+
+def traitgram_scene(
+    model: MultirateModel,
+    bounded: BoundedModel | None,
+    focus: Focus,
+    intervals: Live | None = None,
+    test: Live | None = None,
+) -> Scene:
+    """Bounds from the data are tentative, unless `test`, a bounds verdict, supports them."""
+    inputs = {"bounded": bounded, "test": test, **_painting(focus, intervals)}
+    pointer, zoom = {"hovered": focus.param.hovered}, focus.param.traitgram_zoom
+    return Scene("traitgram", _traitgram, model, inputs, pointer, zoom, partial(fitting, model))
+
+
+def density_scene(
+    model: BoundedModel | MultirateModel,
+    focus: Focus,
+    rates: MultirateModel | None = None,
+    test: Live | None = None,
+) -> Scene:
+    """The fit of `rates` takes over if it has bounds, and along a chosen lineage."""
+    inputs = {"rates": rates, "test": test, "time": focus.param.time}
+    inputs |= {"selected": focus.param.selected}
+    draw = partial(_density, heat=lru_cache(maxsize=1)(density_image))  # The slice leaves it as is.
+    pointer, zoom = {"hovered": focus.param.hovered}, focus.param.density_zoom
+    return Scene("density", draw, model, inputs, pointer, zoom, partial(fitting, model))
+
+
+def _painting(focus: Focus, intervals: Live | None) -> dict[str, Any]:
+    return {"grey": focus.param.grey, "intervals": intervals, "selected": focus.param.selected}
+
+
+def _paint(
+    fit: MultirateFit,
+    grey: bool,
+    intervals: RateIntervals | None,
+    selected: int | None,
+    hovered: int | None = None,
+) -> dict[str, Any]:
+    known = grey and intervals is not None and intervals.data is fit.data
+    return {
+        "colours": rate_colours(fit.data),
+        "distinct": intervals.distinct if intervals and known else None,
+        "marked": selected if hovered is None else hovered,
+    }
+
+
+def _tree(data: Dataset, fit: MultirateFit | None, width: int = 560, **state: Any) -> Figure:
+    if fit is None or fit.data is not data:
+        unknown, title = np.full(data.tree.n_nodes, np.nan), "The tree. Its rates are still to come"
+        return rate_tree(data, unknown, colours=UNFITTED, title=title, width=width)
+    title = "Rate along each branch" + ", inside the bounds" * fit.bounded
+    return rate_tree(data, fit.node_log_rates, title=title, width=width, **_paint(fit, **state))
+
+
+def _traitgram(
+    fit: MultirateFit,
+    bounded: BoundedFit | None,
+    test: BoundsVerdict | None,
+    compact: bool = False,
+    **state: Any,
+) -> Figure:
+    """If it is `compact`, its neighbours' colour bar and time axis serve it too."""
+    walled = bounded if bounded and bounded.data is fit.data and not fit.bounded else fit
+    figure = traitgram(
+        fit.data,
+        fit.node_values,
+        fit.node_log_rates,
+        walls=_walls(walled, test),
+        title=f"Traitgram: {model_name(fit)}",
+        **_paint(fit, **state),
+    )
+    return replace(figure, colour_bar=False, x=replace(figure.x, label="")) if compact else figure
+
+
+def _density(
+    fit: Fit,
+    rates: MultirateFit | None,
+    test: BoundsVerdict | None,
+    time: float,
+    selected: int | None,
+    heat: Callable,
+    hovered: int | None = None,
+    compact: bool = False,
+) -> Figure:
+    walls = _walls(fit, test)
+    if rates and rates.data is fit.data and (rates.bounded or selected is not None):
+        fit = rates
+    where = "Density over time" if selected is None else "The chosen lineage"
+    figure = density_through_time(
+        fit,
+        lineage=selected,
+        time=time * fit.data.tree.height,
+        marked=hovered,
+        heat=heat(fit, selected),
+        walls=walls,
+        title=f"{where}: {model_name(fit)}",
+    )
+    return replace(figure, colour_bar=not compact)
+
+
+def _walls(fit: Fit, test: BoundsVerdict | None) -> Walls:
+    return walls_of(fit, supported=bool(test and test.data is fit.data and test.supported))

@@ -1,0 +1,1 @@
+"""Boxes, words and inputs, and the Panel component that shows them."""
