@@ -9,7 +9,9 @@ from functools import cache
 from typing import Any
 
 import panel as pn
+from bokeh.settings import settings
 from panel.io import document
+from panel.io.resources import LOCAL_DIST
 from tornado.websocket import WebSocketClosedError
 
 SERIES = "1.9."
@@ -38,6 +40,16 @@ def install() -> None:
     if applies():
         document._dispatch_msgs = _dispatch_all
         logging.getLogger("asyncio").addFilter(_is_a_fault)
+
+
+def prepare_page(doc: Any, icon: str) -> None:
+    """Panel learns where its styles are only when it writes the page's HTML.
+
+    A session that a slow or returning browser starts by its socket gets them from the internet.
+    """
+    doc.template_variables["app_favicon"] = icon
+    if settings.resources(default="server") == "server":
+        doc.template_variables["dist_url"] = "/".join(filter(None, [pn.state.rel_path, LOCAL_DIST]))
 
 
 def script() -> str:

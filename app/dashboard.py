@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl
 import panel as pn
 import param
 
+from traitscope.app import compat
 from traitscope.app.learn import LearnSettings, learn_page, lesson_keys, simulated
 from traitscope.app.models.capacity import CAPACITY
 from traitscope.app.models.links import plain_keys, private, read_link, write_link
@@ -77,7 +78,7 @@ class Dashboard(pn.viewable.Viewer):
         self.analysis = visit.analysis
         self.multirate, self.bounded = self.analysis.multirate, self.analysis.bounded
         self._lesson = LearnSettings()
-        self._keys = [
+        self.keys = [
             *plain_keys(self, "page", "theme"),
             *private(plain_keys(self, "folded", "figure")),
             *lesson_keys(self._lesson),
@@ -91,6 +92,7 @@ class Dashboard(pn.viewable.Viewer):
         if not self._served:
             self._sheets.append(Sheet(self._frame(), height=800))
         elif not self._sheets:
+            compat.prepare_page(pn.state.curdoc, _LOGO)
             self._sheets.append(Sheet(self._admitted(), sizing_mode="stretch_both"))
             pn.state.on_session_destroyed(lambda _: self.close())
         return self._sheets[-1]
@@ -147,7 +149,6 @@ class Dashboard(pn.viewable.Viewer):
             served=self._served,
             opened=lambda: self._opened,
             dark=lambda: self.theme == "dark",
-            icon=_LOGO,
             busy=self._busy,
             address=self._address,
             stop=lambda: f"{self.page} {self._lesson.step}",
@@ -192,7 +193,7 @@ class Dashboard(pn.viewable.Viewer):
     def _address(self) -> tuple[str, str]:
         """The link, and all that the tab keeps. A setting that gives no fit is in neither."""
         if not (self.multirate.error or self.bounded.error):
-            self._addresses = write_link(self._keys), write_link(self._keys, whole=True)
+            self._addresses = write_link(self.keys), write_link(self.keys, whole=True)
         return self._addresses
 
     def _open(self, query: str, kept: str) -> Awaitable | None:
@@ -200,7 +201,7 @@ class Dashboard(pn.viewable.Viewer):
 
         async def restore() -> bool:
             with on_screen():
-                self._problems = "\n".join(read_link(query, self._keys))
+                self._problems = "\n".join(read_link(query, self.keys))
                 self._visit.follow_upload()
                 self.analysis.begin()
             self._opened = True
@@ -214,7 +215,7 @@ class Dashboard(pn.viewable.Viewer):
     def _go_back(self, query: str) -> None:
         """Back returns to a page or a step. It undoes no setting, so nothing is lost by it."""
         entries = {"page": "explore", "step": "1"} | dict(parse_qsl(query.removeprefix("?")))
-        keys = [key for key in self._keys if key.name in ("page", "step")]
+        keys = [key for key in self.keys if key.name in ("page", "step")]
         read_link("&".join(f"{key.name}={entries[key.name]}" for key in keys), keys)
 
     @param.depends("theme", watch=True)

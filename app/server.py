@@ -1,7 +1,10 @@
 """Serves the dashboard."""
 
+import atexit
 import errno
 import gc
+import subprocess
+import sys
 import threading
 import webbrowser
 from collections.abc import Iterable
@@ -13,6 +16,8 @@ from traitscope.data.dataset import Dataset
 from traitscope.errors import InputError
 
 _EVERY_INTERFACE = ("0.0.0.0", "::")
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # A page makes about so many, and keeps them.
+_COMPILE = "import traitscope as ts; ts.fit_bounded(ts.example('mammals')).node_values"
 _GRACE = 30  # Seconds that a tab's work is kept after its connection is cut.
 
 
@@ -38,7 +43,9 @@ def serve(
     from traitscope.app.dashboard import Dashboard
 
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
+    sys.setswitchinterval(0.001)  # A fit passes through several threads, and waits for each.
     named = [] if address in _EVERY_INTERFACE else [address]
     try:
         server = pn.serve(
@@ -85,8 +92,17 @@ def _path(part: str | None) -> str:
 def _warm_up(data: Dataset | None, se: Any) -> None:
     """Load the kernels of the first screen while the browser loads its scripts."""
     from traitscope import example, fit_bounded, fit_multirate
+    from traitscope.app.figures.scales import rate_colours
+    from traitscope.engine.tip_errors import tip_errors
+    from traitscope.jit import is_compiling
 
     data = data or example("anoles")
     with suppress(InputError):  # The page will say what is wrong.
+        tip_errors(data, se)
+        if is_compiling():  # numba compiles one kernel at a time, so another core does the rest.
+            atexit.register(
+                subprocess.Popen([sys.executable, "-c", _COMPILE], stderr=subprocess.DEVNULL).kill
+            )
+        rate_colours(data)
         fit_multirate(data, se=se)
-        fit_bounded(data, se=se)
+        fit_bounded(data, se=se).node_values  # noqa: B018

@@ -5,9 +5,15 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
-from contextlib import contextmanager
+from collections import defaultdict
+from contextlib import contextmanager, suppress
 from types import SimpleNamespace
+
+import numpy as np
+
+import traitscope as ts
 
 # Every column of a plot's layer, as plain lists.
 _COLUMNS = """([plot, layer]) => {
@@ -15,6 +21,7 @@ _COLUMNS = """([plot, layer]) => {
   const figure = models.find((model) => model.type === "Plot" && model.name === plot)
   const data = figure?.renderers.find((r) => r.name === layer)?.data_source.data
   const plain = (column) => Array.from(column, (v) => (v?.buffer ? Array.from(v) : v))
+  if (figure && !data) return {}  // A layer that has had no marks has no renderer.
   return data ? Object.fromEntries(Object.entries(data).map(([k, v]) => [k, plain(v)])) : null
 }"""
 
@@ -26,9 +33,11 @@ def free_port():
 
 
 @contextmanager
-def running_server(*arguments, log=os.devnull, command=("traitscope", "serve", "--no-browser")):
+def running_server(
+    *arguments, log=os.devnull, command=("traitscope", "serve", "--no-browser"), port=None
+):
     """Runs `python -m COMMAND ARGUMENTS --port N` until the block ends."""
-    port = free_port()
+    port = port or free_port()
     with open(log, "w") as output:  # noqa: PTH123
         line = [sys.executable, "-m", *command, *map(str, arguments), "--port", str(port)]
         process = subprocess.Popen(line, stdout=output, stderr=output)
@@ -47,6 +56,43 @@ def _listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+class Cable:
+    """Forwards a loopback port to another, and can be pulled out."""
+
+    def __init__(self):
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.port, self.target = self._listener.getsockname()[1], None
+        self.url = f"http://127.0.0.1:{self.port}/"
+        self._ends, self._plugged, self.delay = [], True, 0.0
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def pull(self):
+        self._plugged = False
+        for end in self._ends:
+            with suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+
+    def plug(self):
+        self._plugged = True
+
+    def _accept(self):
+        while near := self._listener.accept()[0]:
+            if not (self._plugged and _listening(self.target)):
+                near.close()
+                continue
+            far = socket.create_connection(("127.0.0.1", self.target))
+            self._ends += [near, far]
+            for ends in ((near, far), (far, near)):
+                threading.Thread(target=self._carry, args=ends, daemon=True).start()
+
+    def _carry(self, source, sink):
+        with suppress(OSError):
+            while received := source.recv(1 << 20):
+                time.sleep(self.delay)
+                sink.sendall(received)
+            sink.shutdown(socket.SHUT_RDWR)
+
+
 def launch_chromium(playwright):
     names = ("chromium", "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None)
@@ -54,16 +100,20 @@ def launch_chromium(playwright):
     return playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
 
 
-def watch(page, url, faults):
+def watch(page, url, faults, strict=True):
     """Note console errors, and requests to anywhere but the server."""
     allowed = (url, "data:", "blob:")
-    page.on("console", lambda m: m.type == "error" and faults.append(m.text))
-    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on(
+        "console",
+        lambda m: strict and m.type == "error" and faults.append(f"{m.text} {m.location}"),
+    )
+    page.on("pageerror", lambda error: faults.append(error.stack or str(error)))
     page.on("request", lambda r: r.url.startswith(allowed) or faults.append(r.url))
 
 
 def columns(page, plot, layer):
-    return page.evaluate(_COLUMNS, [plot, layer])
+    found = page.evaluate(_COLUMNS, [plot, layer])
+    return found if found is None else defaultdict(list, found)
 
 
 def wait_for(page, plot, layer, holds=lambda found: any(found.values()), seconds=90):
@@ -80,6 +130,17 @@ def changes(page, plot, layer, act):
     before = repr(wait_for(page, plot, layer, lambda found: True))
     act()
     return wait_for(page, plot, layer, lambda found: repr(found) != before)
+
+
+def shows_fit(page, data, lam, **settings):
+    """Wait until the tree's rates and the traitgram's ancestors are those of this fit."""
+    fit = ts.fit_multirate(data, lam=lam, **settings)
+
+    def close(name, values):
+        return lambda found: len(found[name]) == len(values) and np.allclose(found[name], values)
+
+    wait_for(page, "tree", "nodes", close("rate", np.exp(fit.node_log_rates)))
+    wait_for(page, "traitgram", "nodes", close("y", fit.node_values))
 
 
 def position(page, plot, x, y):

@@ -16,7 +16,7 @@ from traitscope.wording import clipped
 # A browser draws a segment in a few microseconds, so past this many an image is quicker.
 MOST_BRANCHES = 1300
 _MOST_POINTS = 3000
-_PIECES_ACROSS = 20
+_PIECES_ACROSS = 16
 _LEGIBLE_ROW = 7.0
 _MOST_NAMES = 800  # in a still picture, which grows until they all fit
 _PAINTED = ("x0", "y0", "x1", "y1", "color0", "color1")

@@ -29,12 +29,15 @@ def to_holoviews(figure: Figure) -> hv.Overlay:
         element.opts(backend="bokeh", **shared, **_for_bokeh(layer, figure))
         element.opts(backend="matplotlib", **shared, **_for_matplotlib(layer, figure))
         elements.append(element)
-    return hv.Overlay(elements)
+    width, height = (side / PIXELS_PER_INCH for side in figure.frame)
+    page = {"fig_inches": (1.4 * width, 1.4 * height), "aspect": "auto"}
+    return hv.Overlay(elements).opts(backend="matplotlib", **page)
 
 
 def _element(layer: Layer, figure: Figure) -> hv.Element:
+    # Side by side, axes with one label move together. Those without are named by their range.
     x, y = (
-        hv.Dimension(name, label=_plain(axis.label) or name)
+        hv.Dimension(name, label=_plain(axis.label) or f"{name} to {axis.limits[1]:g}")
         for name, axis in (("x", figure.x), ("y", figure.y))
     )
     scale = hv.Dimension(
@@ -86,7 +89,7 @@ def _scale(figure: Figure, layer: Layer, bar: bool) -> dict[str, Any]:
         return {}
     scale = figure.colours.axis
     options = {"cmap": list(figure.colours.palette), "clim": scale.limits, "colorbar": bar}
-    options |= {"cticks": _ticks(scale), "clabel": _plain(scale.label)}
+    options["clabel"] = _plain(scale.label)
     options |= {"clipping_colors": {"NaN": style.FADED_ON_PAPER}}
     return options if layer.kind == "image" else options | {"color": "color"}
 
@@ -97,23 +100,26 @@ def _for_bokeh(layer: Layer, figure: Figure) -> dict[str, Any]:
     margin = _MARGIN * figure.x.visible
     options = screen.look(layer) | {"width": width + margin + bar, "height": height + margin}
     if layer.kind == "labels":
-        options["text_font"] = screen.FONT
+        del options["text_font"]
         options |= {"angle": hv.dim("angle")} if "angle" in layer.columns else {}
+    if figure.colours and layer.is_scaled:
+        options["cticks"] = _ticks(figure.colours.axis)
     if layer.tooltip:
-        options["hover_tooltips"] = [(heading, f"@{name}") for heading, name in layer.tooltip]
+        options["hover_tooltips"] = screen.tooltips(layer)
     return options
 
 
 def _for_matplotlib(layer: Layer, figure: Figure) -> dict[str, Any]:
-    width, height = figure.frame
-    options: dict[str, Any] = {"fig_inches": (width / PIXELS_PER_INCH, height / PIXELS_PER_INCH)}
-    options |= {"aspect": width / height, "alpha": layer.alpha}
+    options: dict[str, Any] = {} if layer.kind == "image" else {"alpha": layer.alpha}
+    if figure.colours and layer.is_scaled:
+        options["cbar_ticks"] = _ticks(figure.colours.axis)
+    options["aspect"] = "auto"  # With a fixed one, HoloViews misplaces the colour bar.
     size, colour = layer.size * _POINTS, {} if layer.is_scaled else {"color": layer.colour}
     match layer.kind:
         case "line" | "segments":
             options |= colour | {"linewidth": size, "linestyle": "--" if layer.dashed else "-"}
         case "area" | "boxes":
-            options |= {"facecolor": layer.colour, "linewidth": 0}
+            options |= {"facecolor": layer.colour, "color": layer.colour, "linewidth": 0}
         case "points":
             options |= colour | {"s": size**2, "linewidth": 0}
         case "labels":

@@ -12,7 +12,7 @@ from bokeh.core.properties import field
 from traitscope.app.figures import style
 from traitscope.app.figures.spec import Axis, Figure, Layer
 
-FONT = "Roboto, Helvetica, Arial, sans-serif"
+_FONT = "Roboto, Helvetica, Arial, sans-serif"
 _GLYPHS = {
     "line": (models.Line, ("x", "y")),
     "area": (models.MultiPolygons, ("xs", "ys")),
@@ -24,39 +24,29 @@ _GLYPHS = {
 }
 _COLOUR_OF = {"line": "line_color", "segments": "line_color", "labels": "text_color"}
 _CLEAR = {"background_fill_color": None, "border_fill_color": None, "outline_line_color": None}
+_STILL = "overlay"
+"""Words go on a canvas of their own, which is left as it is when only the marks change."""
 
 
-def to_bokeh(figure: Figure, lettering: int = 12) -> models.Plot:
-    """A plot with an empty renderer for each of a figure's layers. `lettering` is in pixels."""
+def empty_plot(figure: Figure, lettering: int = 12) -> tuple[models.Plot, models.ColorMapper]:
+    """A plot with a figure's axes, and its colour scale. `lettering` is in pixels."""
     palette = figure.colours.palette if figure.colours else style.RATE_PALETTE
     mapper = models.LinearColorMapper(list(palette), nan_color=style.FADED)
-    renderers = [_renderer(name, layer, mapper) for name, layer in figure.layers.items()]
-    tooltips = [
-        models.HoverTool(
-            renderers=[renderer],
-            tooltips=[(heading, f"@{column}") for heading, column in layer.tooltip],
-            limit=1,
-        )
-        for renderer, layer in zip(renderers, figure.layers.values(), strict=True)
-        if layer.tooltip
-    ]
-    bar = figure.colours and figure.colour_bar
-    return models.Plot(
-        renderers=renderers,
-        title=models.Title(**_font("", lettering + 1)),
+    plot = models.Plot(
         x_range=models.Range1d(*figure.x.limits),
         y_range=models.Range1d(*figure.y.limits),
         below=[_axis(lettering)],
         left=[_axis(lettering)],
-        right=[_colour_bar(mapper, lettering)] if bar else [],
-        toolbar=models.Toolbar(tools=tooltips),
         toolbar_location=None,
         min_border=4,
         **_CLEAR,
     )
+    plot.title.update(level=_STILL, **_font("", lettering + 1))
+    return plot, mapper
 
 
-def _renderer(name: str, layer: Layer, mapper: models.ColorMapper) -> models.GlyphRenderer:
+def renderer(name: str, layer: Layer, mapper: models.ColorMapper) -> models.GlyphRenderer:
+    """For a layer, without its data."""
     glyph, columns = _GLYPHS[layer.kind]
     fields: dict[str, Any] = {column: column for column in columns}
     if layer.kind == "image":
@@ -65,18 +55,24 @@ def _renderer(name: str, layer: Layer, mapper: models.ColorMapper) -> models.Gly
         fields[_colour_property(layer)] = field("color", mapper)
     if "angle" in layer.columns:
         fields |= {"angle": "angle", "angle_units": "deg"}
-    source = models.ColumnDataSource()
-    return models.GlyphRenderer(name=name, data_source=source, glyph=glyph(**fields))
+    level, source = _STILL if layer.rows else "glyph", models.ColumnDataSource()
+    return models.GlyphRenderer(name=name, data_source=source, glyph=glyph(**fields), level=level)
+
+
+def tooltips(layer: Layer) -> list[tuple[str, str]]:
+    return [(heading, f"@{column}") for heading, column in layer.tooltip]
 
 
 def _font(part: str, pixels: int) -> dict[str, str]:
-    font = {"text_font": FONT, "text_font_size": f"{pixels}px", "text_font_style": "normal"}
+    font = {"text_font": _FONT, "text_font_size": f"{pixels}px", "text_font_style": "normal"}
     return {part + name: value for name, value in font.items()}
 
 
 def _axis(lettering: int) -> models.Axis:
     return models.LinearAxis(
-        ticker=models.BasicTicker(desired_num_ticks=4, num_minor_ticks=0),
+        minor_tick_line_color=None,
+        minor_tick_out=0,
+        level=_STILL,
         major_tick_in=0,
         major_tick_out=3,
         major_label_standoff=3,
@@ -88,17 +84,17 @@ def _axis(lettering: int) -> models.Axis:
     )
 
 
-def _colour_bar(mapper: models.ColorMapper, lettering: int) -> models.ColorBar:
-    return models.ColorBar(
-        color_mapper=mapper,
-        ticker=models.FixedTicker(ticks=[]),
-        width=10,
-        padding=4,
-        background_fill_alpha=0,
-        major_tick_line_alpha=0,
-        **_font("title_", lettering + 1),
-        **_font("major_label_", lettering),
-    )
+def colour_key(figure: Figure) -> dict[str, Any] | None:
+    """The colour bar, for the page to draw. Bokeh's own fails if it changes before its layout."""
+    if not (figure.colours and figure.colour_bar):
+        return None
+    scale, palette = figure.colours.axis, figure.colours.palette
+    low, high = scale.limits
+    return {
+        "label": scale.label,
+        "colours": [palette[round(at)] for at in np.linspace(0, len(palette) - 1, 9)],
+        "ticks": [((at - low) / (high - low), text) for at, text in scale.ticks or ()],
+    }
 
 
 def source_columns(layer: Layer) -> dict[str, Any]:
@@ -118,7 +114,7 @@ def source_columns(layer: Layer) -> dict[str, Any]:
 def _compact(name: str, column: Any) -> Any:
     """Colours need few digits. Positions keep theirs, for traits far from zero."""
     column = np.asarray(column)
-    if column.dtype.kind in "OU":
+    if column.dtype.kind in "OU" or (column.ndim == 1 and len(column) < 8):  # not worth a buffer
         return column.tolist()
     return column.astype(np.float32 if name in ("color", "image") else np.float64)
 
@@ -138,19 +134,19 @@ def look(layer: Layer, dark: bool = False) -> dict[str, Any]:
             "text_alpha": layer.alpha,
             "text_align": layer.align,
             "text_baseline": "middle",
-            "text_font": {"value": FONT},
+            "text_font": {"value": _FONT},
             "text_font_size": f"{layer.size:g}px",
         }
     if layer.kind in ("line", "segments"):
         # Round ends hide the joints of thick strokes, but are slow to draw by the thousand.
-        cap = "round" if layer.size > 1.6 else "butt"
+        cap = "round" if layer.size > 2 else "butt"
         stroke = {"line_dash": "dashed"} if layer.dashed else {"line_cap": cap}
         return paint | stroke | {"line_alpha": layer.alpha, "line_width": layer.size}
     sized = {"size": layer.size} if layer.kind == "points" else {}
     return paint | sized | {"fill_alpha": layer.alpha, "line_color": None}
 
 
-def dress(plot: models.Plot, figure: Figure, dark: bool) -> None:
+def dress(plot: models.Plot, mapper: models.ColorMapper, figure: Figure, dark: bool) -> None:
     """Set what may differ between two figures of one kind: the words, ticks and colour limits."""
     ink = style.DARK_INK if dark else style.INK
     plot.title.update(text=plain(figure.title), text_color=ink)
@@ -158,21 +154,8 @@ def dress(plot: models.Plot, figure: Figure, dark: bool) -> None:
         guide.update(visible=axis.visible, axis_label=plain(axis.label))
         guide.update(axis_label_text_color=ink, major_label_text_color=ink)
         _set_ticks(guide, axis)
-    if figure.colours is None:
-        return
-    scale = figure.colours.axis
-    for renderer in plot.renderers:
-        if (layer := figure.layers.get(renderer.name)) and layer.is_scaled:
-            _mapper_of(renderer.glyph, layer).update(low=scale.limits[0], high=scale.limits[1])
-    for bar in plot.right:
-        bar.update(title=plain(scale.label), title_text_color=ink, major_label_text_color=ink)
-        _set_ticks(bar, scale)
-
-
-def _mapper_of(glyph: models.Glyph, layer: Layer) -> models.LinearColorMapper:
-    if layer.kind == "image":
-        return glyph.color_mapper
-    return getattr(glyph, _colour_property(layer)).transform
+    if figure.colours:
+        mapper.low, mapper.high = figure.colours.axis.limits
 
 
 def plain(text: str) -> str:
@@ -182,6 +165,7 @@ def plain(text: str) -> str:
 
 def _set_ticks(guide: models.Model, axis: Axis) -> None:
     if axis.ticks is None:
+        guide.ticker.desired_num_ticks = 4
         return
     if not isinstance(guide.ticker, models.FixedTicker):
         guide.ticker = models.FixedTicker(ticks=[])

@@ -55,7 +55,7 @@ class Layer:
     A `color` column replaces `colour`. `size` is a line's width, a point's diameter or a font's
     size, in pixels. `tooltip` pairs a heading with a column. A `node` column lets a view tell
     which node is under the pointer. Labels that are `rows` sit one unit of y apart, and are
-    sized and thinned to the room that they have.
+    sized and thinned to the room that they have. A layer that `moves` is animated in the browser.
     """
 
     kind: Kind
@@ -66,6 +66,7 @@ class Layer:
     dashed: bool = False
     align: Literal["left", "center", "right"] = "left"
     rows: bool = False
+    moves: bool = False
     tooltip: tuple[tuple[str, str], ...] = ()
 
     @property

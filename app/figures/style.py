@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from traitscope.export.node_data import RATE_COLOURS
+
 INK = "#23272f"
 """Text and outlines. A dark page draws them in `DARK_INK`."""
 DARK_INK = "#e6e8ec"
@@ -26,8 +28,6 @@ def _ramp(*stops: str) -> tuple[str, ...]:
     return tuple("#" + bytes(colour).hex() for colour in colours.round().astype(int).tolist())
 
 
-# Lightness rises all the way, along the blue-yellow axis that red-green colour blindness spares,
-# and it stays clear of both black and white.
-RATE_PALETTE = _ramp("#1f5ad6", "#7560d6", "#c4549b", "#ee7455", "#f5b316")
+RATE_PALETTE = _ramp(*RATE_COLOURS)
 DENSITY_PALETTE = _ramp(TEAL + "00", TEAL + "58", TEAL + "e0")
 BLUE_PALETTE = _ramp(BLUE + "00", BLUE + "48", BLUE + "ff")

@@ -88,25 +88,23 @@ def null_histogram(test: BootstrapTest, title: str = "") -> Figure:
     low, high = padded([*simulated, test.statistic, 0.0], 0.02)
     counts, edges = np.histogram(simulated, 32, (low, high))
     top = 1.4 * max(counts.max(), 1)
-    lines = [f"the data: {test.statistic:.2f}, {describe_p(first.p_value, test.replicates)}"]
+    lines = [
+        f"the data (orange): {test.statistic:.2f}, {describe_p(first.p_value, test.replicates)}"
+    ]
     if last is not first:
         lines.append(
             f"{clipped(last.rival.label, 28)}: {describe_p(last.p_value, test.replicates)}"
         )
-    words = np.array([f" {line} " for line in lines])
-    on_left = test.statistic < (low + high) / 2
+    rows = top * np.array([0.95, 0.85])[: len(lines)]
     layers = {
         "simulated": Layer(
             "boxes", spans(edges[:-1], 0, edges[1:], counts), style.MUTED, alpha=0.7
         ),
         "observed": Layer(
-            "segments", spans(test.statistic, 0, test.statistic, top), style.ORANGE, 3
+            "segments", spans(test.statistic, 0, test.statistic, 0.77 * top), style.ORANGE, 3
         ),
+        "words": Layer("labels", xy(low, rows, text=np.array(lines)), size=11),
     }
-    for align, used in (("left", on_left), ("right", not on_left)):
-        shown = len(words) * used
-        label = xy(test.statistic, top * np.array([0.93, 0.81])[:shown], text=words[:shown])
-        layers[align] = Layer("labels", label, size=12, align=align)  # type: ignore[arg-type]
     x = Axis(
         test.wording.statistic[0].upper() + test.wording.statistic[1:], padded([low, high], 0.02)
     )

@@ -43,7 +43,7 @@ def wandering(data: Dataset) -> Figure:
         **_constraints(truth, 1.05),
         "paths": Layer("line", _broken(time, value, branch), colour, 1.4),
         "lineage": Layer("line", xy(time[bold], value[bold]), size=2.2),
-        "bounces": Layer("points", xy(time[bounce], value[bounce]), style.ORANGE, 6),
+        "bounces": Layer("points", xy(time[bounce], value[bounce]), style.ORANGE, 6, moves=True),
     }
     title = PROCESS_NAMES[truth.model] + {"bm": " (BM)", "ou": " (OU)"}.get(truth.model, "")
     return Figure(layers, Axis("", (-0.08, 1.1), TIME_TICKS), Axis("Trait", (-reach, reach)), title)

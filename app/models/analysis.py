@@ -71,7 +71,8 @@ class Analysis(param.Parameterized):
         self.rate_test = self.slow(rates_verdict, self.questions, active=False)
         self.bounds_test = self.slow(bounds_verdict, self.questions, active=False)
         wanted = {"grey": self.focus.param.grey, "selected": self.focus.param.selected}
-        self.intervals = self.live(_intervals, {"fit": rates.param.result, **wanted})
+        needed = self.live(_if_wanted, {"fit": rates.param.result, **wanted}, instant=True)
+        self.intervals = self.live(_intervals, {"fit": needed.param.result})
         results = {"intervals": self.intervals.param.result, "data": self.param.data}
         self.clade = self.live(_clade, {**results, "node": self.focus.param.selected})
 
@@ -127,8 +128,15 @@ class Analysis(param.Parameterized):
         self._begun = True
         for live in self.lives:
             live.background = live.background or bool(live.slow)
-        for live in (self.multirate, self.bounded, self.path, self.rate_test, self.bounds_test):
-            live.active = True
+        self.multirate.param.watch(self._wake_the_rest, "state")
+        self.multirate.active = True
+        self._wake_the_rest()
+
+    def _wake_the_rest(self, *_: Any) -> None:
+        """The rates come first, since kernels are loaded, or compiled, one at a time."""
+        if self.multirate.state == "done":
+            for live in (self.bounded, self.path, self.rate_test, self.bounds_test):
+                live.active = True
 
     def usual_trait(self, source: Source) -> str:
         """The trait of a source that was on show last."""
@@ -201,8 +209,12 @@ class Analysis(param.Parameterized):
         self._turning = False
 
 
-def _intervals(fit: MultirateFit | None, grey: bool, selected: int | None) -> RateIntervals | None:
-    return intervals_of(fit) if fit and (grey or selected is not None) else None
+def _if_wanted(fit: MultirateFit | None, grey: bool, selected: int | None) -> MultirateFit | None:
+    return fit if grey or selected is not None else None
+
+
+def _intervals(fit: MultirateFit | None) -> RateIntervals | None:
+    return intervals_of(fit) if fit else None
 
 
 def _clade(intervals: RateIntervals | None, data: Dataset, node: int | None) -> CladeRate | None:

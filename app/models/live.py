@@ -59,6 +59,8 @@ class Live(param.Parameterized):
         that were overtaken meanwhile are skipped.
     slow
         A `Slow`, for work that is followed and cancelled.
+    instant
+        For a function that takes no time: it never goes to a thread.
     """
 
     result = param.Parameter(doc="The last good result, or None.")
@@ -74,11 +76,13 @@ class Live(param.Parameterized):
         *,
         background: bool = False,
         slow: Slow | None = None,
+        instant: bool = False,
         **params: Any,
     ) -> None:
         """A subclass names those of its own parameters that are the inputs."""
         super().__init__(**params)
         self._function, self.background, self.slow = function, background, slow
+        self._instant = instant
         own = isinstance(inputs, tuple)
         self._inputs = {name: self.param[name] for name in inputs} if own else dict(inputs)  # type: ignore[arg-type]
         self._wanted = self._following = False
@@ -140,7 +144,7 @@ class Live(param.Parameterized):
     def _catch_up(self) -> None:
         if not (self._wanted and self.active):
             return
-        if not (self.background or _ON_SCREEN.get()):
+        if self._instant or not (self.background or _ON_SCREEN.get()):
             self._abandon()
             self._publish(self._begin().outcome())
             return

@@ -19,6 +19,7 @@ def explore_page(analysis: Analysis) -> Element:
         verdicts.bounds_verdict(analysis),
         verdicts.remedies(analysis),
         css="findings",
+        steady=lambda: "running" in (analysis.rate_test.state, test.state),
     )
     return Element(
         stack(tree, clade_card(analysis), verdicts.estimates(analysis), css="rates tight"),

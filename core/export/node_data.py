@@ -7,6 +7,10 @@ import numpy as np
 from traitscope.arrays import Floats
 from traitscope.errors import InputError
 
+RATE_COLOURS = ("#1f5ad6", "#7560d6", "#c4549b", "#ee7455", "#f5b316")
+"""From slow to fast. Lightness rises all the way, along the blue-yellow axis that red-green colour
+blindness spares, and it stays clear of both black and white."""
+
 
 def node_data(fit: Any) -> dict[str, Floats]:
     """Arrays by node. The root has no branch, so its `rate` is the rate at the root."""

@@ -3,20 +3,24 @@
 from html import escape
 from typing import Any
 
+import toyplot.color
 import toytree
 
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Tree
-from traitscope.export.node_data import node_data
+from traitscope.export.node_data import RATE_COLOURS, node_data
 
 
 class PlainTextTree(toytree.ToyTree):
-    """A ToyTree that draws its tip names as they are spelt, where toyplot would read markup."""
+    """A ToyTree that draws its rates, and its names as they are spelt and not as markup."""
 
     def draw(self, *args: Any, **options: Any) -> Any:
         if options.get("tip_labels") is None or options["tip_labels"] is True:
             options["tip_labels"] = [escape(name, quote=False) for name in self.get_tip_labels()]
-        return super().draw(*args, **options)
+        if len({getattr(node, "log10_rate", None) for node in self} - {None}) > 1:
+            slow_to_fast = toyplot.color.LinearMap(toyplot.color.Palette(list(RATE_COLOURS)))
+            options = {"edge_colors": ("log10_rate", slow_to_fast)} | options
+        return super().draw(*args, **({"scale_bar": True} | options))
 
     draw.__doc__ = toytree.ToyTree.draw.__doc__
 
@@ -29,8 +33,7 @@ def to_toytree(fit: Any) -> toytree.ToyTree:
 
     Examples
     --------
-    >>> tree = to_toytree(fit)
-    >>> tree.draw(edge_colors=("log10_rate", "Spectral"))
+    >>> to_toytree(fit).draw()  # painted by rate, from blue for slow to yellow for fast
     """
     columns = {} if isinstance(fit, Tree | Dataset) else node_data(fit)
     tree = fit if isinstance(fit, Tree) else fit.tree if isinstance(fit, Dataset) else fit.data.tree

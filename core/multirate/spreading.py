@@ -43,7 +43,6 @@ def spread_from_root(
         weights.reshape(len(times), -1)
         / np.maximum(np.bincount(when, None, len(times)), 1)[:, None]
     )
-    ladder = np.exp(logs.min() + step * np.arange(_LEVELS + 1))
-    return density + np.einsum(
-        "tv,vx->tx", weights, transition_density(x, root, ladder[:, None], *bounds)
-    )
+    used = np.flatnonzero(weights.any(axis=0))
+    ladder = transition_density(x, root, np.exp(logs.min() + step * used)[:, None], *bounds)
+    return density + np.einsum("tv,vx->tx", weights[:, used], ladder)

@@ -10,7 +10,7 @@ from bokeh.core.property.descriptors import UnsetValueError
 
 from traitscope.app.figures import screen, style
 from traitscope.app.figures.detail import Window, Zoom
-from traitscope.app.figures.spec import Figure
+from traitscope.app.figures.spec import Figure, Layer
 from traitscope.app.models.live import on_screen
 
 _MOST_PIXELS = 2000
@@ -44,7 +44,7 @@ class Listeners(NamedTuple):
 
 
 class Canvas:
-    """Shows pictures that all have the same layers.
+    """Shows one picture after another. A layer gets its renderer when it first has marks.
 
     `wheel` is the way that the mouse wheel zooms: "both", "height", or None.
     """
@@ -52,7 +52,9 @@ class Canvas:
     def __init__(
         self, figure: Figure, name: str, wheel: str | None, lettering: int, listeners: Listeners
     ) -> None:
-        self.plot = plot = screen.to_bokeh(figure, lettering)
+        plot, self._mapper = screen.empty_plot(figure, lettering)
+        self.plot, self._renderers = plot, dict[str, Any]()
+        self._pointer: Any = None
         plot.update(name=name, width=None, height=None, sizing_mode="stretch_both")
         self._listeners = listeners
         self._painted: tuple[Figure, bool] | None = None
@@ -67,9 +69,9 @@ class Canvas:
             )
             plot.add_tools(self._pan, self._wheel)
             plot.on_event(events.RangesUpdate, self._on_zoom)
-        if figure.colours and "branches" in figure.layers:
-            _add_raster(plot, figure.colours.palette)
-        self._listen(figure)
+        plot.on_change("inner_width", self._on_resize)
+        plot.on_change("inner_height", self._on_resize)
+        plot.on_event(events.Tap, self._on_click)
 
     def apart(self) -> models.Column:
         """Bokeh lays out every plot again whenever one moves, unless a Pane stands between."""
@@ -78,19 +80,21 @@ class Canvas:
         return models.Column(children=[pane], sizing_mode="stretch_both")
 
     def paint(self, picture: Picture, dark: bool) -> None:
-        new, plot = picture.shown, self.plot
+        new, renderers = picture.shown, self._renderers
         if self._painted and self._painted[0] is new and self._painted[1] == dark:
             return
-        renderers = {renderer.name: renderer for renderer in plot.renderers}
-        for name, layer in new.layers.items():
-            _update_source(renderers[name].data_source, screen.source_columns(layer))
-            if (look := screen.look(layer, dark)) != self._looks.get(name):
-                renderers[name].glyph.update(**look)
-                self._looks[name] = look
-        if "raster" in renderers:
-            _update_source(renderers["raster"].data_source, _raster_columns(picture))
+        self._add_renderers(picture)
+        for name, renderer in renderers.items():
+            if name == "raster":
+                _update_source(renderer.data_source, _raster_columns(picture))
+            elif layer := new.layers.get(name):
+                _update_source(renderer.data_source, screen.source_columns(layer))
+                if (look := screen.look(layer, dark)) != self._looks.get(name):
+                    renderer.glyph.update(**look)
+                    self._looks[name] = look
+            renderer.visible = name == "raster" or name in new.layers
         if not self._painted or _words(*self._painted) != _words(new, dark):
-            screen.dress(plot, new, dark)
+            screen.dress(self.plot, self._mapper, new, dark)
         self._painted = new, dark
 
     def look_at(self, home: Zoom, zoom: Zoom | None, touch: bool) -> None:
@@ -109,18 +113,31 @@ class Canvas:
             ranges[0].update(start=limits[0], end=limits[1])
             ranges[1].update(start=limits[2], end=limits[3])
 
-    def _listen(self, figure: Figure) -> None:
-        plot = self.plot
-        named = [name for name, layer in figure.layers.items() if "node" in layer.columns]
-        if named:
-            pointer = models.HoverTool(tooltips=None, tags=[-1])
-            pointer.renderers = [renderer for renderer in plot.renderers if renderer.name in named]
+    def _add_renderers(self, picture: Picture) -> None:
+        figure, renderers, known = picture.shown, self._renderers, len(self._renderers)
+        for name, layer in figure.layers.items():
+            if name not in renderers and (layer.moves or not layer.is_empty):
+                renderers[name] = screen.renderer(name, layer, self._mapper)
+                self._point_at(layer, renderers[name])
+        if picture.raster is not None and figure.colours and "raster" not in renderers:
+            renderers["raster"] = _raster_renderer(figure.colours.palette)
+        if len(renderers) > known:
+            depth = {name: at for at, name in enumerate(figure.layers)}
+            depth["raster"] = depth.get("branches", 0)
+            self.plot.renderers = sorted(renderers.values(), key=lambda r: depth.get(r.name, 0))
+
+    def _point_at(self, layer: Layer, renderer: models.GlyphRenderer) -> None:
+        if layer.tooltip:
+            tip = models.HoverTool(renderers=[renderer], tooltips=screen.tooltips(layer), limit=1)
+            self.plot.add_tools(tip)
+        if "node" not in layer.columns:
+            return
+        if self._pointer is None:
+            self._pointer = pointer = models.HoverTool(tooltips=None, tags=[-1], renderers=[])
             pointer.callback = models.CustomJS(args={"pointer": pointer}, code=_REPORT_HOVER)
             pointer.on_change("tags", self._on_hover)
-            plot.add_tools(pointer)
-        plot.on_change("inner_width", self._on_resize)
-        plot.on_change("inner_height", self._on_resize)
-        plot.on_event(events.Tap, self._on_click)
+            self.plot.add_tools(pointer)
+        self._pointer.renderers = [*self._pointer.renderers, renderer]
 
     @on_screen()
     def _on_hover(self, attribute: str, old: Any, new: list[float]) -> None:
@@ -148,15 +165,12 @@ def _words(figure: Figure, dark: bool) -> tuple:
     return figure.title, figure.x, figure.y, figure.colours, dark
 
 
-def _add_raster(plot: Any, palette: tuple[str, ...]) -> None:
+def _raster_renderer(palette: tuple[str, ...]) -> models.GlyphRenderer:
     """An image beside the branches, to stand in for them when they are too many."""
     mapper = models.LinearColorMapper(["#00000000", style.FADED, *palette], low=-0.5, high=255.5)
     source = models.ColumnDataSource({name: [] for name in ("image", "x", "y", "dw", "dh")})
     glyph = models.Image(**{name: name for name in source.data}, color_mapper=mapper)
-    place = [renderer.name for renderer in plot.renderers].index("branches")
-    plot.renderers.insert(
-        place, models.GlyphRenderer(data_source=source, glyph=glyph, name="raster")
-    )
+    return models.GlyphRenderer(data_source=source, glyph=glyph, name="raster")
 
 
 def _raster_columns(picture: Picture) -> dict[str, list]:

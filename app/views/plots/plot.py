@@ -8,13 +8,13 @@ from typing import Any
 import panel as pn
 import param
 
-from traitscope.app.figures import detail
+from traitscope.app.figures import detail, screen
 from traitscope.app.figures.detail import Window, Zoom
 from traitscope.app.models.focus import Focus
 from traitscope.app.models.live import Live, current
 from traitscope.app.views.plots.canvas import Canvas, Listeners, Picture
 from traitscope.app.views.plots.scene import FORMATS, Scene
-from traitscope.app.views.widgets.elements import Element, now
+from traitscope.app.views.widgets.elements import Element, about, now
 from traitscope.app.views.widgets.files import Download
 from traitscope.app.views.widgets.inputs import Button
 from traitscope.app.views.widgets.sheet import Embedded
@@ -72,6 +72,7 @@ class Plot(Embedded):
             subjects=[focus, *sources],
             work=[self.pictures],
             keys=list(self._keys),
+            legend=about(self.pictures, lambda picture: screen.colour_key(picture.shown), None),
             waiting=lambda: None if self.ready() else self.pictures.error or self._why_empty(),
             **({"name": f"Plot: {scene.name}"} | options),
         )

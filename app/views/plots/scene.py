@@ -18,7 +18,7 @@ FORMATS = ("svg", "pdf", "png")
 
 @dataclass(frozen=True)
 class Scene:
-    """`draw(*subject, **inputs)`, which always gives a figure with the same layers, or None.
+    """`draw(*subject, **inputs)`, which gives a figure or None.
 
     Attributes
     ----------

@@ -72,7 +72,9 @@ def density_scene(
     test: Live | None = None,
 ) -> Scene:
     """The fit of `rates` takes over if it has bounds, and along a chosen lineage."""
-    inputs = {"rates": rates, "test": test, "time": focus.param.time}
+    followed = {"fit": rates and rates.param.result, "selected": focus.param.selected}
+    used = Live(_taking_over, followed, instant=True)  # So λ otherwise leaves the density alone.
+    inputs = {"rates": used, "test": test, "time": focus.param.time}
     inputs |= {"selected": focus.param.selected}
     draw = partial(_density, heat=lru_cache(maxsize=1)(density_image))  # The slice leaves it as is.
     pointer, zoom = {"hovered": focus.param.hovered}, focus.param.density_zoom
@@ -126,6 +128,10 @@ def _traitgram(
     return replace(figure, colour_bar=False, x=replace(figure.x, label="")) if compact else figure
 
 
+def _taking_over(fit: MultirateFit | None, selected: int | None) -> MultirateFit | None:
+    return fit if fit and (fit.bounded or selected is not None) else None
+
+
 def _density(
     fit: Fit,
     rates: MultirateFit | None,
@@ -137,7 +143,7 @@ def _density(
     compact: bool = False,
 ) -> Figure:
     walls = _walls(fit, test)
-    if rates and rates.data is fit.data and (rates.bounded or selected is not None):
+    if rates and rates.data is fit.data:
         fit = rates
     where = "Density over time" if selected is None else "The chosen lineage"
     figure = density_through_time(

@@ -24,6 +24,7 @@ from traitscope.app.models.runs import unexpected
 from traitscope.app.views.widgets.elements import Element, now
 from traitscope.app.views.widgets.inputs import Input
 from traitscope.errors import InputError
+from traitscope.jit import is_compiling
 
 BROWSER = Path(__file__).with_name("browser")
 _SCRIPTS = ("sheet", "inputs", "files", "frame", "player")
@@ -52,7 +53,13 @@ class Sheet(JSComponent):
 
     panes = Children()
 
-    _esm = compat.script() + "".join((BROWSER / f"{n}.js").read_text("utf-8") for n in _SCRIPTS)
+    # Given as `_esm`, the scripts would be compiled first, which they do not need.
+    _esm = "export const render = (to) => Function('to', to.model.esm_constants.script)(to)"
+    _constants: ClassVar = {
+        "script": compat.script()
+        + "".join((BROWSER / f"{n}.js").read_text("utf-8") for n in _SCRIPTS)
+        + "render(to)"
+    }
     _stylesheets: ClassVar = [(BROWSER / "sheet.css").read_text("utf-8")]
     _render_policy = "manual"
 
@@ -68,7 +75,9 @@ class Sheet(JSComponent):
         self._replies: dict[int, Any] = {}
         self._problem: tuple[int, str] = 0, ""
         self._heard, self._due, self._arrived = 0, False, False
+        self._compiling = False  # Words may depend on it, and nothing announces its changes.
         self._document: Any = None
+        self._greeted: Any = None
         self._loop: asyncio.AbstractEventLoop | None = None
         self._tasks: set[asyncio.Future] = set()
         self.on_msg(lambda event: self._hear(*json.loads(event.data)))
@@ -89,7 +98,11 @@ class Sheet(JSComponent):
 
     def _hear(self, turn: int, target: int | str, sent: Any) -> None:
         self._heard = turn
-        if target == "hello":
+        if target == "pulse" and self._compiling == is_compiling() and not self._due:
+            self._send_msg(json.dumps({"heard": turn}))
+            return
+        if target == "hello" and sent != self._greeted:
+            self._greeted = sent
             pn.state.onload(self._arrive)  # Until then, Panel drops what it is given to send.
         elif element := self._elements.get(target):  # type: ignore[arg-type]
             self._sent.get(element.id, {}).pop("value", None)
@@ -103,7 +116,17 @@ class Sheet(JSComponent):
         """This browser may hold anything, such as a notebook's saved output, so start afresh."""
         self._document, self._loop = pn.state.curdoc, asyncio.get_running_loop()
         self._sent, self._places, self._arrived = {}, {}, True
+        if context := self._document and self._document.session_context:
+            self._spawn(self._await_cut(context))
         self._refresh()
+
+    async def _await_cut(self, context: Any) -> None:
+        """Bokeh cannot reconnect to a page that holds plots, so they go until the next arrival."""
+        while context.session.connection_count:
+            await asyncio.sleep(0.2)
+        self._arrived = False
+        with set_curdoc(self._document), pn.io.hold(self._document):
+            self.panes = []
 
     def _pass_on(self, turn: int, element: Element, sent: Any) -> None:
         try:
@@ -154,6 +177,7 @@ class Sheet(JSComponent):
         if not self._arrived:
             return
         with set_curdoc(self._document), on_screen(), pn.io.hold(self._document):
+            self._compiling = is_compiling()
             self._paint(_NEW_AT_ONCE)
             message = {"root": self._root.id, "changes": self._changes(), "heard": self._heard}
             self._send_msg(json.dumps(message | {"replies": self._replies}))

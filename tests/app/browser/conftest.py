@@ -3,16 +3,24 @@
 import re
 
 import pytest
-from browsing import launch_chromium, running_server, watch
+from browsing import Cable, launch_chromium, running_server, watch
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=60_000)  # The first fits may have to be compiled.
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
+def cable():
+    """A second way to the server."""
+    return Cable()
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, cable):
     log = tmp_path_factory.mktemp("server") / "log.txt"
-    with running_server(log=log) as running:
+    origins = f"--allow-websocket-origin=127.0.0.1:{cable.port}"
+    with running_server(origins, log=log) as running:
+        cable.target = running.port
         yield running.url
     assert not re.search("Traceback|failed with", log.read_text())
 
@@ -28,11 +36,13 @@ def visit(server, chromium):
     """Opens a path in a browser of its own, as another visitor would."""
     contexts, faults = [], []
 
-    def open_page(path="", width=1400, height=800, url=server):
-        contexts.append(chromium.new_context(viewport={"width": width, "height": height}))
+    def open_page(path="", width=1400, height=800, url=server, strict=True, **device):
+        """Unless `strict`, the console may report failed requests."""
+        size = {"width": width, "height": height}
+        contexts.append(chromium.new_context(viewport=size, **device))
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)
-        watch(page, url, faults)
+        watch(page, url, faults, strict)
         page.goto(url + path)
         return page
 
@@ -40,4 +50,4 @@ def visit(server, chromium):
     seen = list(faults)
     for context in contexts:
         context.close()
-    assert seen == []
+    assert not seen, "\n".join(seen)

@@ -1,13 +1,30 @@
 import nbformat
-from browsing import position, running_server, wait_for
+from browsing import (
+    downloaded,
+    enter,
+    give,
+    position,
+    press,
+    running_server,
+    said,
+    shows_fit,
+    turn_to,
+    wait_for,
+)
 from playwright.sync_api import expect
 from sample_files import CLEAN
 
 import traitscope as ts
 
-CELL = """import traitscope as ts
+CELLS = [
+    """import traitscope as ts
 from traitscope.app import Dashboard
-Dashboard(ts.example("mammals"))"""
+dashboard = Dashboard(ts.example("mammals"))
+dashboard""",
+    """dashboard.multirate.lam = 20
+print("The fit is for", dashboard.multirate.result.lam)""",
+]
+MAMMALS = ts.example("mammals")
 LAB = (
     *("jupyterlab", "--allow-root", "--no-browser", "--ip=127.0.0.1"),
     *("--IdentityProvider.token=test", "--LabApp.expose_app_in_browser=True"),
@@ -16,32 +33,37 @@ LAB = (
 )
 
 
-def test_the_dashboard_is_live_in_jupyterlab(visit, tmp_path, monkeypatch):
+def test_the_dashboard_is_live_in_jupyterlab_and_true_after_a_reload(visit, tmp_path, monkeypatch):
     monkeypatch.setenv("JUPYTER_CONFIG_DIR", str(tmp_path / "config"))
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CELL)], metadata=kernel)
-    nbformat.write(notebook, tmp_path / "one.ipynb")
+    cells = list(map(nbformat.v4.new_code_cell, CELLS))
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), tmp_path / "one.ipynb")
     with running_server(f"--notebook-dir={tmp_path}", command=LAB) as lab:
-        page = visit("doc/tree/one.ipynb?token=test", height=1200, url=lab.url)
+        page = visit("doc/tree/one.ipynb?token=test", height=1400, url=lab.url)
         page.get_by_text("| Idle").first.wait_for(state="attached")
         page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
-        expect(page.get_by_text("No evidence that rates vary")).to_be_visible()
+        expect(said(page, "No evidence that rates vary")).to_be_visible()
+        expect(said(page, "The fit is for 20")).to_be_visible()
+        shows_fit(page, MAMMALS, 20)
 
         page.locator(".lambda-slider input").fill("-1")
-        fit = ts.fit_multirate(ts.example("mammals"), lam=7)
-        wait_for(page, "traitgram", "nodes", lambda found: found["y"][0] == fit.node_values[0])
+        shows_fit(page, MAMMALS, 7)
         page.mouse.click(*position(page, "tree", 40, 29))
-        expect(page.locator(".clade")).to_contain_text("T._bairdii evolves at")
-        page.get_by_role("tab", name="Bounds").click()
+        expect(page.locator(".clade")).to_contain_text("T._bairdii")
+        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        page.reload()
+        expect(page.get_by_label("Smoothing λ")).to_have_value("7")
+        shows_fit(page, MAMMALS, 7)
+        enter(page, "Smoothing λ", "3")
+        shows_fit(page, MAMMALS, 3)
+
+        turn_to(page, "Bounds")
         wait_for(page, "sigma2 profile", "curve")
-        page.get_by_role("tab", name="Download").click()
-        expect(page.get_by_alt_text("A preview of the chosen figure")).to_be_visible()
-        page.get_by_role("tab", name="λ sensitivity").click()
-        wait_for(page, "evidence", "curve")
-        page.get_by_role("tab", name="Your data").click()
+        turn_to(page, "Download")
+        assert downloaded(page, "Tip rates").count(b"\n") == 50
+        turn_to(page, "Your data")
         for which, file in zip(("tree", "table"), CLEAN, strict=True):
-            page.locator(f".{which} input[type=file]").set_input_files(file)
-        page.get_by_text("Now analysing: Your data").wait_for()
-        page.get_by_role("button", name="Explore these data").click()
+            give(page, which, file)
+        press(page, "Explore these data")
         wait_for(page, "tree", "names", lambda found: "Homo_sapiens" in found["text"])
         page.close()

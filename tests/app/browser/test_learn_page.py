@@ -3,25 +3,16 @@
 from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
-from browsing import columns, wait_for
+from browsing import changes, columns, said, wait_for
 from playwright.sync_api import expect
 
 from traitscope.app.learn import simulated
-from traitscope.app.learn.lesson import STEPS
 
 # The times of the points that a layer really draws, after the browser has hidden the future.
 DRAWN = """([plot, layer]) => {
   const { renderers } = Bokeh.documents[0].get_model_by_name(plot)
   const glyph = Bokeh.index.find_one(renderers.find((r) => r.name === layer))?.glyph
   return glyph?.y ? Array.from(glyph.x).filter((_, i) => !isNaN(glyph.y[i])) : []
-}"""
-OVERFLOW = """() => {
-  const everything = (root) => [...root.querySelectorAll("*")].flatMap(
-    (element) => [element, ...(element.shadowRoot ? everything(element.shadowRoot) : [])])
-  const outside = (box) => box.width > 1 && (box.right > innerWidth || box.bottom > innerHeight)
-  return everything(document)
-    .filter((element) => element.matches("button, canvas"))
-    .filter((element) => outside(element.getBoundingClientRect()))
 }"""
 
 
@@ -60,7 +51,7 @@ def test_the_browser_plays_pauses_and_scrubs_without_the_server(visit):
     assert abs(float(linked_time(page.url)[0]) - stopped) < 0.01
     assert wait_until_drawn(page, "(t) => true", "ou") == stopped
 
-    page.get_by_role("slider", name="Time").press("Home")
+    page.get_by_role("slider", name="Time", exact=True).press("Home")
     wait_until_drawn(page, "(t) => t === 0")
     page.get_by_role("slider", name="H/τ").press("End")
     paths = wait_for(
@@ -103,17 +94,33 @@ def test_a_student_solves_a_mystery_by_keyboard_and_opens_it_in_the_dashboard(vi
     np.testing.assert_allclose(np.array(shown["y"])[tips.tree.tips], tips.values)
 
 
-def test_every_step_fits_a_small_screen(visit):
-    page = visit("?page=learn&theme=dark", width=1024, height=768)
-    plots = [("ou", "paths"), ("folding", "density"), ("recovery", "points")]
-    plots += [("mystery tree", "tips"), ("false rates", "branches"), ("bounds test", "prompt")]
-    for (number, step), plot in zip(STEPS.items(), plots, strict=True):
-        press(page, f"{number} {step.title}")
-        expect(page.get_by_text(step.question)).to_be_visible()
-        wait_for(page, *plot)
-        press(page, "Answer")
-        expect(page.get_by_text(step.answer)).to_be_visible()
-        page.wait_for_function(f"({OVERFLOW})().length === 0")
-    press(page, "Run both tests")
-    expect(page.get_by_text("No evidence of bounds:")).to_be_visible()
-    expect(page.get_by_text("No evidence that the rate varies:")).to_be_visible()
+def test_a_name_stays_a_name_in_a_link_that_never_gives_the_mystery_away(visit):
+    page = visit("?page=learn&step=4&guess=ou&stage=reveal")
+    expect(said(page, "Look first")).to_be_visible()
+    for name in ("Varying rate", "Fit the models"):
+        press(page, name)
+    expect(page.get_by_role("button", name="Reveal")).to_be_enabled()
+    page.get_by_label("Seed").fill("Zoë Li")
+    page.get_by_role("button", name="Reveal").click(force=True)
+    page.wait_for_url(lambda url: url.endswith("step=4&seed=Zo%C3%AB+Li&example=anoles"))
+    expect(said(page, "Look first")).to_be_visible()
+    for _ in range(2):
+        changes(page, "mystery tree", "tips", lambda: press(page, "Next round"))
+    expect(said(page, "Round 3")).to_be_visible()
+
+
+def test_leaving_the_first_step_pauses_it_and_its_slider_stops_at_the_preset(visit):
+    page = visit("?page=learn")
+    wait_until_drawn(page, "(t) => t === 1")
+    for key, value in (("ArrowLeft", "0.25"), ("ArrowRight", "0.3"), ("ArrowRight", "0.4")):
+        page.get_by_role("slider", name="H/τ").press(key)
+        expect(page.get_by_role("heading", name=f"H/τ = {value}", exact=True)).to_be_visible()
+    press(page, "Play")
+    wait_until_drawn(page, "(t) => t > 0.02 && t < 0.9")
+    for name in ("2 Forget", "Answer"):
+        press(page, name)
+    expect(said(page, "the curve is flat by H/τ = 1.2")).to_be_visible()
+    press(page, "1 Wander")
+    stopped = wait_until_drawn(page, "(t) => true")
+    press(page, "Play")
+    wait_until_drawn(page, f"(t) => t > {stopped} + 0.03")

@@ -41,7 +41,8 @@ def test_a_big_tree_is_an_image_until_a_clade_is_zoomed_to():
     assert image.shape == (640, 480)
     assert np.abs(np.diff(far.layers["names"].columns["y"])).min() * 640 / 3000 >= 10
     clade = int(np.abs(tree.clade_tips - 40).argmin())
-    near, image = for_screen(figure, Window(*clade_window(tree, clade, 480), 480, 640))
+    zoom = clade_window(tree, clade, 480)
+    near, image = for_screen(figure, Window(zoom[:2], zoom[2:], 480, 640))
     assert image is None
     inside = [tree.node_names[tip] for tip in tree.tips if clade <= tip < tree.clade_end[clade]]
     assert set(inside) <= set(near.layers["names"].columns["text"])

@@ -6,8 +6,8 @@ import pytest
 
 import traitscope as ts
 from traitscope.app import BoundedModel, MultirateModel
-from traitscope.app.models.job import Job
-from traitscope.app.models.live import Live
+from traitscope.app.models.capacity import CAPACITY
+from traitscope.app.models.live import Live, Slow, on_screen
 
 
 class Dial(param.Parameterized):
@@ -58,7 +58,7 @@ def test_the_last_value_wins_and_overtaken_ones_are_skipped():
         for value in range(1, 50):
             dial.value = value
         release.set()
-        await until(lambda: live.settled)
+        await until(lambda: live.state == "done")
         return calls, live.result
 
     assert asyncio.run(drag()) == ([0, 49], 49)
@@ -90,23 +90,25 @@ def endless(started, stopped):
     return run
 
 
-@pytest.mark.parametrize("stop", [Job.cancel, Job.close])
-def test_a_job_reports_progress_and_stops_when_told(stop):
+@pytest.mark.parametrize("stop", [Live.cancel, Live.close])
+def test_slow_work_reports_progress_and_stops_when_told(stop):
     async def run():
         started, stopped = threading.Event(), threading.Event()
-        job = Job(endless(started, stopped), {"value": 0}, background=True)
+        job = Live(endless(started, stopped), {"value": 0}, background=True, slow=Slow())
         await until(lambda: job.progress == 0.5)
         stop(job)
-        await until(lambda: stopped.is_set() and job.settled)
+        await until(stopped.is_set)
         return job.state, job.result
 
     assert asyncio.run(run()) == ("waiting", None)
 
 
-def test_a_job_drops_its_result_at_once_and_starts_again_on_new_inputs():
+def test_slow_work_drops_its_result_at_once_and_starts_again_on_new_inputs():
     async def run():
         dial, started, stopped = Dial(value=1), threading.Event(), threading.Event()
-        job = Job(endless(started, stopped), {"value": dial.param.value}, background=True)
+        job = Live(
+            endless(started, stopped), {"value": dial.param.value}, background=True, slow=Slow()
+        )
         await until(lambda: job.result == 1)
         dial.value = 0
         assert (job.result, job.state) == (None, "running")
@@ -126,6 +128,27 @@ def test_only_public_work_is_shared_between_visitors(public, runs):
         calls.append(value)
         return value
 
-    jobs = [Job(work, {"value": 7}, shared=lambda _: public) for _ in range(3)]
+    jobs = [Live(work, {"value": 7}, slow=Slow(shared=lambda _: public)) for _ in range(3)]
     assert [job.result for job in jobs] == [7, 7, 7]
     assert len(calls) == runs
+
+
+def test_slow_work_is_stopped_politely_when_memory_runs_out(monkeypatch):
+    monkeypatch.setattr(CAPACITY, "memory", 1)
+    work = Live(endless(threading.Event(), threading.Event()), {"value": 0}, slow=Slow())
+    assert "too little memory" in work.error
+
+
+def test_code_gets_its_fit_at_once_even_while_one_from_the_screen_is_under_way():
+    async def run():
+        model = MultirateModel(ts.example("mammals"), lam=1)
+        with on_screen():
+            model.lam = 2
+        assert (model.result.lam, model.state) == (1, "running")
+        await asyncio.sleep(0)
+        model.lam = 3
+        at_once = model.result.lam
+        await asyncio.sleep(0.1)
+        return at_once, model.result.lam
+
+    assert asyncio.run(run()) == (3, 3)

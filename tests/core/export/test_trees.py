@@ -62,7 +62,7 @@ def test_the_toytree_carries_the_rates_and_loads_again(fit):
 
 
 def test_toytree_draws_the_rates_and_spells_the_names(fit):
-    canvas, _, mark = ts.to_toytree(fit).ladderize().draw(edge_colors=("log10_rate", "Spectral"))
+    canvas, _, mark = ts.to_toytree(fit).ladderize().draw()
     svg = ElementTree.fromstring(ElementTree.tostring(toyplot.svg.render(canvas)))
     assert {text.strip() for text in svg.itertext()} >= set(AWKWARD_NAMES)
     assert len(set(map(str, mark.edge_colors))) > 3

@@ -5,12 +5,12 @@ const SILENCE = 2500 // Milliseconds without an answer, after which the page say
 const GIVE_UP = 20_000 // And after which a fresh page is quicker than mending this one.
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds))
 
-kinds.frame = (sheet, id, { served, opened, icon }) => {
+kinds.frame = (sheet, id, { served, opened }) => {
   const node = make("div")
   const address = served && keepAddress(sheet, id)
   if (served) {
     const viewport = make("meta", { name: "viewport", content: "width=device-width, initial-scale=1" })
-    document.head.append(viewport, make("link", { rel: "icon", href: icon }))
+    document.head.append(viewport)
     watchConnection(sheet, id, node)
   }
   if (!opened) {
@@ -37,9 +37,11 @@ kinds.frame = (sheet, id, { served, opened, icon }) => {
 function keepAddress(sheet, id) {
   const name = vault.name("view")
   let stop, timer
+  const keep = (kept) => (sessionStorage[name] = JSON.stringify({ search: location.search, kept }))
   const write = (how, query, kept) => {
-    history[how](null, "", location.pathname + (query ? `?${query}` : ""))
-    sessionStorage[name] = JSON.stringify({ search: location.search, kept })
+    const search = query ? `?${query}` : ""
+    if (how === "pushState" || search !== location.search) history[how](null, "", location.pathname + search)
+    keep(kept)
   }
   window.onpopstate = () => {
     clearTimeout(timer)
@@ -55,7 +57,7 @@ function keepAddress(sheet, id) {
     show({ address: [query, kept], stop: next }) {
       clearTimeout(timer) // Browsers limit how often the address may change.
       if (stop !== undefined && stop !== next) write("pushState", query, kept)
-      else timer = setTimeout(write, 150, "replaceState", query, kept)
+      else keep(kept), (timer = setTimeout(write, 300, "replaceState", query, kept))
       stop = next
     },
   }
@@ -83,7 +85,8 @@ function watchConnection(sheet, id, frame) {
   const mend = async (reconnect) => {
     if (line.mending) return
     line.mending = true
-    while (!(await reachable())) await pause(500)
+    do await pause(500)
+    while (!(await reachable()))
     // For a while the server keeps this tab's work. After that, the tab's own storage has it all.
     if (reconnect && Date.now() - line.lost < GIVE_UP) reconnect(), await pause(3000)
     if (line.lost || (asked && Date.now() - asked > GIVE_UP)) location.reload()

@@ -48,7 +48,7 @@ class Sheet {
     return (this.lastSent.get(id) ?? 0) > this.heard
   }
 
-  update({ root, changes, heard, replies }) {
+  update({ root, changes = {}, heard, replies = {} }) {
     this.heard = heard
     const changed = Object.entries(changes).map(([id, properties]) => this.merge(+id, properties))
     for (const part of changed) if (!part.properties.hidden) this.show(part)
@@ -97,9 +97,12 @@ class Sheet {
   }
 }
 
-kinds.box = (sheet, id, { tag }) => {
+kinds.box = (sheet, id, { tag, steady }) => {
   const node = make(tag ?? "div")
-  const show = ({ text, role, name, progress }) => {
+  let height = 0 // While it is `steady`, it does not shrink, so its neighbours stay put.
+  if (steady !== undefined) new ResizeObserver(() => (height = node.offsetHeight)).observe(node)
+  const show = ({ text, role, name, progress, steady }) => {
+    if (steady !== undefined) node.style.minHeight = steady && height ? `${height}px` : ""
     if (text !== undefined && node.textContent !== text) node.textContent = text
     Object.assign(node, { role: role ?? null, ariaLabel: name ?? null })
     if (progress !== undefined) node.style.setProperty("--progress", `${100 * progress}%`)
@@ -131,8 +134,8 @@ kinds.notes = (sheet, id) => {
 }
 
 kinds.plot = (sheet, id, { keys }) => {
-  const [canvas, words] = ["canvas", "waiting"].map((className) => make("div", { className }))
-  const node = make("div", { role: "group" }, canvas, words)
+  const [canvas, key, words] = ["canvas", "key", "waiting"].map((className) => make("div", { className }))
+  const node = make("div", { role: "group" }, canvas, key, words)
   if (keys.length) node.tabIndex = 0
   node.onkeydown = (event) => {
     if (event.target !== node || !keys.includes(event.key) || event.ctrlKey || event.metaKey) return
@@ -140,7 +143,13 @@ kinds.plot = (sheet, id, { keys }) => {
     sheet.act(id, { key: event.key })
   }
   if (matchMedia("(pointer: coarse)").matches) sheet.send(id, { touch: true })
-  const show = ({ waiting, name, height }) => {
+  const tick = ([share, textContent]) => make("span", { textContent, style: `bottom: ${100 * share}%` })
+  const show = ({ waiting, name, height, legend }) => {
+    if (waiting === null) key.hidden = !legend
+    if (legend) {
+      const style = `background: linear-gradient(to top, ${legend.colours})`
+      key.replaceChildren(make("p", {}, legend.label), make("div", { style }, ...legend.ticks.map(tick)))
+    }
     words.textContent = waiting ?? ""
     node.toggleAttribute("data-empty", waiting !== null)
     node.ariaLabel = name
@@ -150,13 +159,16 @@ kinds.plot = (sheet, id, { keys }) => {
   return { node, show, mount }
 }
 
-export function render({ model, view, el }) {
+function render({ model, view, el }) {
   const sheet = new Sheet(model, view, el)
   el.append(make("p", { className: "starting" }, "Starting. This needs a running server or kernel."))
   model.on("msg:custom", (message) => sheet.update(JSON.parse(message)))
   model.on("panes", () => sheet.mountPanes())
-  setTimeout(() => {
-    mendPanel(view)
-    sheet.send("hello")
-  })
+  // A reloaded notebook draws its output before it has found its kernel again.
+  const greet = (name, wait) => {
+    if (sheet.heard) return
+    sheet.send("hello", name)
+    setTimeout(greet, wait, name, 1.2 * wait)
+  }
+  setTimeout(() => (mendPanel(view), greet(sheet.turn, 500)))
 }
