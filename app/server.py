@@ -1,5 +1,6 @@
 """Serves the dashboard."""
 
+import asyncio
 import atexit
 import errno
 import gc
@@ -9,6 +10,7 @@ import threading
 import webbrowser
 from collections.abc import Iterable
 from contextlib import suppress
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -38,27 +40,39 @@ def serve(
     # not walked again, with every visitor waiting, each time a tab closes.
     gc.disable()
     import panel as pn
+    from bokeh.application.handlers import Handler
+    from panel.io.application import build_applications
     from panel.util import edit_readonly
 
     from traitscope.app.dashboard import Dashboard
+    from traitscope.app.models.turns import wait_for_turn
 
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     sys.setswitchinterval(0.001)  # A fit passes through several threads, and waits for each.
+
+    class Doorman(Handler):
+        def modify_document(self, doc: Any) -> None:
+            """It adds nothing to a page."""
+
+        async def on_session_created(self, session_context: Any) -> None:
+            await wait_for_turn()
+
+    apps = build_applications(lambda: Dashboard(data, se=se).__panel__(), "traitscope", False)
+    apps["/"].add(Doorman())
     named = [] if address in _EVERY_INTERFACE else [address]
     try:
         server = pn.serve(
-            lambda: Dashboard(data, se=se).__panel__(),
+            apps,
             port=port,
             address=address,
             websocket_origin=[
                 *(f"{host}:{port}" for host in ("localhost", "127.0.0.1", *named)),
                 *allow_origins,
             ],
-            title="traitscope",
             login_template=str(Path(__file__).with_name("login.html")),
-            location=False,
+            log_function=_send_promptly,
             show=False,
             start=False,
             verbose=False,
@@ -78,6 +92,14 @@ def serve(
         server.io_loop.add_callback(webbrowser.open, url)
     server.start()
     server.io_loop.start()
+
+
+def _send_promptly(handler: Any) -> None:
+    """Tornado calls this after each request. A socket must not hold back its small messages."""
+    if handler.get_status() == HTTPStatus.SWITCHING_PROTOCOLS:
+        asyncio.get_running_loop().call_soon(
+            lambda: handler.ws_connection and handler.set_nodelay(True)
+        )
 
 
 def local_url(host: str, port: int, options: dict[str, Any]) -> str:

@@ -27,7 +27,7 @@ from tornado.websocket import websocket_connect
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browsing import running_server
 
-LONG_BOOTSTRAP = "?example=liolaemids&lower=fit&upper=fit&se=fit"
+LONG_BOOTSTRAP = "?example=liolaemids&lower=fit&upper=fit"
 
 
 def objects(value: Any) -> Iterator[dict]:
@@ -45,22 +45,30 @@ class Visitor:
     """One tab."""
 
     def __init__(self) -> None:
-        self.slider = self.tree = ""
+        self.sheet = self.tree = self.progress = ""
+        self.elements: dict[str, dict] = {}
         self.redrawn, self.ready = asyncio.Event(), asyncio.Event()
-        self.progress, self.place = "", 0
+        self.place = self.turn = 0
+        self.fetched = 0.0
 
     async def open(self, url: str, query: str = "") -> "Visitor":
+        self.query, start = query, time.perf_counter()
         page = (await AsyncHTTPClient().fetch(url + query, request_timeout=300)).body.decode()
+        self.fetched = time.perf_counter() - start
         token = re.search(r'"token": ?"([^"]+)"', page)[1]
         address = url.replace("http", "ws") + "ws"
-        self.socket = await websocket_connect(address, subprotocols=["bokeh", token])
+        self.socket = await websocket_connect(
+            address, subprotocols=["bokeh", token], max_message_size=10**9
+        )
+        self.socket.protocol.set_nodelay(True)  # as a browser does
         await self.socket.read_message()  # the server's greeting
         self.reader = asyncio.create_task(self._read())
         self._send("PULL-DOC-REQ", {})
-        await asyncio.wait_for(self.ready.wait(), 60)
+        await asyncio.wait_for(self.ready.wait(), 300)
         return self
 
     def close(self) -> None:
+        self.tell(next(int(n) for n, e in self.elements.items() if e["kind"] == "frame"), ["leave"])
         self.reader.cancel()
         self.socket.close()
 
@@ -68,12 +76,22 @@ class Visitor:
         """Seconds until the tree's new colours arrive."""
         self.redrawn.clear()
         start = time.perf_counter()
-        self._patch(kind="ModelChanged", model={"id": self.slider}, attr="value", new=position)
-        await asyncio.wait_for(self.redrawn.wait(), 30)
+        self.tell(self.find("lambda-slider"), position)
+        await asyncio.wait_for(self.redrawn.wait(), 60)
         return time.perf_counter() - start
 
-    def _patch(self, **event: Any) -> None:
-        self._send("PATCH-DOC", {"events": [event]})
+    def find(self, css: str) -> int:
+        return next(int(n) for n, shown in self.elements.items() if shown.get("css") == css)
+
+    def tell(self, target: int | str, value: Any) -> None:
+        self.turn += 1
+        entries = [["model", {"id": self.sheet}], ["data", json.dumps([self.turn, target, value])]]
+        self._event("data_event", entries)
+
+    def _event(self, name: str, entries: list) -> None:
+        event = {"type": "event", "name": name, "values": {"type": "map", "entries": entries}}
+        sent = {"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}
+        self._send("PATCH-DOC", {"events": [sent]})
 
     def _send(self, kind: str, content: dict) -> None:
         for part in ({"msgid": str(time.time_ns()), "msgtype": kind}, {}, content):
@@ -81,29 +99,33 @@ class Visitor:
 
     async def _read(self) -> None:
         while (message := await self.socket.read_message()) is not None:
-            if isinstance(message, bytes):
+            if isinstance(message, bytes) or len(message) < 100:
                 continue
-            if not self.ready.is_set():
-                self._look_for_controls(json.loads(message))
-            elif f'"id":"{self.tree}"' in message.replace(" ", ""):
+            if self.ready.is_set() and f'"id":"{self.tree}"' in message.replace(" ", ""):
                 self.redrawn.set()
-            elif found := re.search(
-                r"Test of the bounds: running, \d+%|vidence of bounds", message
-            ):
+            if found := re.search(r"Test of the bounds: running, \d+%|vidence of bounds", message):
                 self.progress = found[0]
+            if not self.ready.is_set():
+                self._start_up(json.loads(message))
 
-    def _look_for_controls(self, content: dict) -> None:
+    def _start_up(self, content: dict) -> None:
+        """It is ready once it has all three plots."""
         if "doc" in content:
-            loaded = {"type": "event", "name": "document_ready", "values": {"type": "map"}}
-            self._patch(kind="MessageSent", msg_type="bokeh_event", msg_data=loaded)
+            self.sheet = content["doc"]["roots"][0]["id"]
+            self._event("document_ready", [])
+            self.tell("hello", 1)
         for model in objects(content):
-            attributes = model.get("attributes", {})
-            if "lambda-slider" in attributes.get("css_classes", ()):
-                self.slider = attributes["data"]["id"]
-            if model["name"] == "Figure" and attributes.get("name") == "tree":
-                layers = [renderer["attributes"] for renderer in attributes["renderers"]]
-                self.tree = next(x["data_source"]["id"] for x in layers if x["name"] == "branches")
-        if self.slider and self.tree:
+            if model["name"] == "Plot" and model["attributes"]["name"] == "tree":
+                layers = [renderer["attributes"] for renderer in model["attributes"]["renderers"]]
+                named = (x for x in layers if x["name"] in ("branches", "raster"))
+                self.tree = next(named)["data_source"]["id"]
+        for event in (e for e in content.get("events", ()) if e["kind"] == "MessageSent"):
+            update = json.loads(dict(event["msg_data"]["values"]["entries"])["data"])
+            if not self.elements:
+                self.tell(update["root"], ["open", self.query, ""])
+            for number, changed in update["changes"].items():
+                self.elements.setdefault(number, {}).update(changed)
+        if sum(shown.get("place") is not None for shown in self.elements.values()) == 3:
             self.ready.set()
 
 
@@ -131,20 +153,37 @@ async def busy_share(server: psutil.Process) -> str:
     return f"{server.cpu_percent():.0f}% of a core"
 
 
+async def one_at_a_time(url: str, server: psutil.Process) -> None:
+    before, fetched = sum(server.cpu_times()[:2]), []
+    for _ in range(10):
+        visitor = await Visitor().open(url)
+        fetched.append(visitor.fetched)
+        visitor.close()
+    spent = duration((sum(server.cpu_times()[:2]) - before) / 10)
+    print(f"Opening a page: {duration(np.median(fetched))} for its HTML, {spent} of CPU in all")
+
+
 async def classroom(url: str, server: psutil.Process, size: int, seconds: int) -> None:
-    start = time.perf_counter()
-    visitors = await asyncio.gather(*(Visitor().open(url) for _ in range(size)))
+    working, stalls, start = await Visitor().open(url), [], time.perf_counter()
+    arriving = asyncio.gather(*(Visitor().open(url) for _ in range(size)))
+    while not arriving.done():
+        stalls.append(await working.slide(len(stalls) % 40 / 20 - 1))
+        await asyncio.sleep(0.2)
     print(
-        f"{size} visitors at once all have a picture after {duration(time.perf_counter() - start)}"
+        f"{size} visitors at once all have their pictures after "
+        f"{duration(time.perf_counter() - start)}; someone at work waits {duration(max(stalls))} "
+        "at most"
     )
+    working.close()
+    visitors = await arriving
     await asyncio.sleep(5)
     await lesson(visitors, seconds, "Sliding")
     heavy = await Visitor().open(url, LONG_BOOTSTRAP)
     await lesson(visitors, seconds, "Sliding beside a bootstrap")
     print(f"The bootstrap by then: {heavy.progress}, on {await busy_share(server)}")
     heavy.close()
-    await asyncio.sleep(12)
-    print(f"12 s after its tab closed: {await busy_share(server)}")
+    await asyncio.sleep(2)
+    print(f"2 s after its tab closed: {await busy_share(server)}")
     for visitor in visitors:
         visitor.close()
 
@@ -155,7 +194,7 @@ async def memory(url: str, server: psutil.Process, visits: int) -> None:
             visitor = await Visitor().open(url)
             await visitor.slide(1.0)
             visitor.close()
-        await asyncio.sleep(20)
+        await asyncio.sleep(45)
         return f"{server.memory_info().rss / 1e6:.0f} MB"
 
     print(f"Memory after 20 visits: {await visit_many(20)}", flush=True)
@@ -173,6 +212,8 @@ def main() -> None:
 
     async def run(url: str, server: psutil.Process) -> None:
         (await Visitor().open(url)).close()  # loads the compiled code
+        await asyncio.sleep(3)
+        await one_at_a_time(url, server)
         if options.visitors:
             await classroom(url, server, options.visitors, options.seconds)
         if options.visits:

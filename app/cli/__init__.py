@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from traitscope.app.cli.failures import UnfinishedError, writing
 from traitscope.app.cli.parser import build_parser
-from traitscope.errors import InputError
+from traitscope.errors import ChoiceError, InputError
 from traitscope.wording import SPELT_OUT
 
 
@@ -30,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             finally:
                 with writing() as output:
                     output.flush()
+    except ChoiceError as error:
+        return _stop(f"{error} The option for this is --{error.option}.", 2)
     except InputError as error:
         return _stop(error, 2)
     except UnfinishedError as error:

@@ -1,6 +1,7 @@
 """The axes and colour scales that several figures share."""
 
 import math
+import threading
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -16,6 +17,7 @@ DECADE = math.log(10)
 UNFITTED = Colours(Axis("Rate σ²", (0.0, 1.0), ()))
 """The scale of a tree whose rates are not known yet."""
 
+_locks: WeakKeyDictionary[Dataset, threading.Lock] = WeakKeyDictionary()
 _usual_rates: WeakKeyDictionary[Dataset, Limits] = WeakKeyDictionary()
 
 
@@ -30,11 +32,12 @@ def rate_colours(data: Dataset, *log_rates: ArrayLike) -> Colours:
     little below what real data choose, and at least tenfold around the constant rate, so that
     noise is not stretched into a pattern.
     """
-    if data not in _usual_rates:
-        rough = fit_multirate(data, lam=data.tree.height / 4).node_log_rates / DECADE
-        low, high = np.quantile(rough, [0.02, 0.98])
-        one_rate = math.log10(fit_multirate(data, lam=math.inf).branch_rates[0])
-        _usual_rates[data] = min(low, one_rate - 0.5), max(high, one_rate + 0.5)
+    with _locks.setdefault(data, threading.Lock()):  # Two plots may ask at once.
+        if data not in _usual_rates:
+            rough = fit_multirate(data, lam=data.tree.height / 4).node_log_rates / DECADE
+            low, high = np.quantile(rough, [0.02, 0.98])
+            one_rate = math.log10(fit_multirate(data, lam=math.inf).branch_rates[0])
+            _usual_rates[data] = min(low, one_rate - 0.5), max(high, one_rate + 0.5)
     ends = np.concatenate([_usual_rates[data], *(np.ravel(s) / DECADE for s in log_rates)])
     return Colours(log_axis(rate_label(data), (float(ends.min()), float(ends.max()))))
 

@@ -15,6 +15,7 @@ from traitscope.errors import InputError
 BYTES_A_TIP = 5_000
 """What a tab comes to hold for each tip of its tree, once it has been fitted and drawn."""
 _TIDY_AFTER = 8  # seconds
+_USUAL, _USUAL_A_TAB = 400e6, 10e6  # bytes, with small trees
 
 
 @dataclass
@@ -39,16 +40,17 @@ class Capacity:
         self._open.add(tab)
 
     def release(self, tab: Any) -> None:
-        """A tab has closed. Its memory is returned soon, together with that of any others."""
+        """A tab has closed. If much is held, its memory is returned soon, which stalls the rest."""
         self._open.discard(tab)
-        if not (self._tidying and self._tidying.is_alive()):
+        bloated = _held() > _USUAL + _USUAL_A_TAB * len(self._open)
+        if bloated and not (self._tidying and self._tidying.is_alive()):
             self._tidying = threading.Timer(_TIDY_AFTER, _return_memory)
             self._tidying.daemon = True
             self._tidying.start()
 
     def require(self, more: float = 0) -> None:
         """Refuse if so many more bytes would not fit."""
-        if psutil.Process().memory_info().rss + more > self.memory:
+        if _held() + more > self.memory:
             raise InputError(
                 "This server has too little memory free for that just now. Try again in a few "
                 "minutes, or run traitscope on your own computer."
@@ -56,6 +58,10 @@ class Capacity:
 
 
 CAPACITY = Capacity()
+
+
+def _held() -> int:
+    return int(psutil.Process().memory_info().rss)
 
 
 def _return_memory() -> None:

@@ -150,7 +150,10 @@ class Tree:
         names = [clade] if isinstance(clade, str) else list(clade)
         if not names:
             raise InputError("Name at least one tip.")
-        nodes = [self._node_named(str(name)) for name in names]
+        return self.ancestor([self._node_named(str(name)) for name in names])
+
+    def ancestor(self, nodes: list[int]) -> int:
+        """The most recent common ancestor of these nodes."""
         ancestor, last = min(nodes), max(nodes)
         while self.clade_end[ancestor] <= last:
             ancestor = int(self.parent[ancestor])

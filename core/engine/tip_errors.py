@@ -20,6 +20,7 @@ ErrorRule = Literal["auto", "fit"] | None
 
 NOISE_GAIN = 1.0
 """Under "auto", noise is fitted if it raises plain BM's log-likelihood by more than this."""
+_FAR = 20  # standard deviations of change at the tree's usual rate
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +116,7 @@ def _decide(data: Dataset, rule: ErrorRule) -> TipErrors:
     if len(at_root) == 1:
         noisy[at_root] = False
     groups = (group[known[group] == 0] for group in data.tree.coincident_tips)
-    clashes = [group for group in groups if len(set(data.values[group])) > 1]
+    clashes = [group for group in groups if len(group) > 1 and _clash(data, group)]
     if rule is None or not noisy.any():
         _refuse_impossible(data, clashes)
         errors = _measured(data, TipErrors(rule, known, exact))[0]
@@ -128,6 +129,16 @@ def _decide(data: Dataset, rule: ErrorRule) -> TipErrors:
     roots = [data.tree.tip_names[tip] for tip in at_root if errors.exact[tip]]
     notes = [*map(_root_note, roots), *_clash_notes(data, clashes, errors.fitted)]
     return replace(errors, fixes_root=bool(roots), notes=tuple(notes))
+
+
+def _clash(data: Dataset, group: NDArray[np.int64]) -> bool:
+    """Whether tips that lie very close differ by more than a high rate could explain."""
+    tree = data.tree
+    nodes = tree.tips[group]
+    apart = tree.depth[nodes].max() - tree.depth[tree.ancestor(nodes.tolist())]
+    return bool(
+        np.ptp(data.values[group]) > _FAR * data.values.std() * np.sqrt(apart / tree.height)
+    )
 
 
 def _measured(data: Dataset, errors: TipErrors) -> tuple[TipErrors, Estimate]:
@@ -148,7 +159,7 @@ def _refuse_impossible(data: Dataset, clashes: list[NDArray[np.int64]]) -> None:
             raise InputError(
                 f"The tips {some(tree.tip_names[tip] for tip in flush)} are at distance zero from "
                 f"each other but differ in {data.trait}, which no rate can explain. Allow "
-                'measurement error (se="auto"), give their branches a length, or keep one of them.'
+                "measurement error (the default), give their branches a length, or keep one of them."
             )
 
 

@@ -39,7 +39,8 @@ def reading(what: str, name: str) -> Iterator[None]:
         yield
     except InputError as error:
         where = f"{what} {quote(name)}" if name else what
-        raise type(error)(f"Cannot use the {where}. {error}") from None
+        error.args = (f"Cannot use the {where}. {error}",)
+        raise
 
 
 def read_bytes(path: Path) -> bytes:

@@ -1,7 +1,7 @@
 """A Bokeh plot that is built once, and from then on is sent only what changed."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -83,7 +83,11 @@ class Canvas:
         new, renderers = picture.shown, self._renderers
         if self._painted and self._painted[0] is new and self._painted[1] == dark:
             return
-        self._add_renderers(picture)
+        if self._lacks_renderers(picture):
+            # Otherwise each new model has the whole document searched again.
+            document = self.plot.document
+            with document.models.freeze() if document else nullcontext():
+                self._add_renderers(picture)
         for name, renderer in renderers.items():
             if name == "raster":
                 _update_source(renderer.data_source, _raster_columns(picture))
@@ -113,18 +117,23 @@ class Canvas:
             ranges[0].update(start=limits[0], end=limits[1])
             ranges[1].update(start=limits[2], end=limits[3])
 
+    def _lacks_renderers(self, picture: Picture) -> list[str]:
+        layers = picture.shown.layers.items()
+        needed = [name for name, layer in layers if layer.moves or not layer.is_empty]
+        needed += ["raster"] * (picture.raster is not None)
+        return [name for name in needed if name not in self._renderers]
+
     def _add_renderers(self, picture: Picture) -> None:
-        figure, renderers, known = picture.shown, self._renderers, len(self._renderers)
-        for name, layer in figure.layers.items():
-            if name not in renderers and (layer.moves or not layer.is_empty):
-                renderers[name] = screen.renderer(name, layer, self._mapper)
-                self._point_at(layer, renderers[name])
-        if picture.raster is not None and figure.colours and "raster" not in renderers:
-            renderers["raster"] = _raster_renderer(figure.colours.palette)
-        if len(renderers) > known:
-            depth = {name: at for at, name in enumerate(figure.layers)}
-            depth["raster"] = depth.get("branches", 0)
-            self.plot.renderers = sorted(renderers.values(), key=lambda r: depth.get(r.name, 0))
+        figure, renderers = picture.shown, self._renderers
+        for name in self._lacks_renderers(picture):
+            if name in figure.layers:
+                renderers[name] = screen.renderer(name, figure.layers[name], self._mapper)
+                self._point_at(figure.layers[name], renderers[name])
+            elif figure.colours:
+                renderers[name] = _raster_renderer(figure.colours.palette)
+        depth = {name: at for at, name in enumerate(figure.layers)}
+        depth["raster"] = depth.get("branches", 0)
+        self.plot.renderers = sorted(renderers.values(), key=lambda r: depth.get(r.name, 0))
 
     def _point_at(self, layer: Layer, renderer: models.GlyphRenderer) -> None:
         if layer.tooltip:

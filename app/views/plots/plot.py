@@ -72,6 +72,9 @@ class Plot(Embedded):
             subjects=[focus, *sources],
             work=[self.pictures],
             keys=list(self._keys),
+            busy=lambda: (
+                any(live.busy for live in (self.pictures, *sources)) and id(self.pictures.result)
+            ),
             legend=about(self.pictures, lambda picture: screen.colour_key(picture.shown), None),
             waiting=lambda: None if self.ready() else self.pictures.error or self._why_empty(),
             **({"name": f"Plot: {scene.name}"} | options),
@@ -101,7 +104,7 @@ class Plot(Embedded):
             action()
 
     def _why_empty(self) -> str:
-        return "" if self.pictures.busy else now(self._scene.missing)
+        return "Drawing…" if self.pictures.busy else now(self._scene.missing)
 
     def _tools(self) -> Element:
         def toggle() -> None:

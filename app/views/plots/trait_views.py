@@ -116,6 +116,6 @@ def _plot(scene: Scene, model: FitModel, focus: Focus, height: int | None, **opt
         pointing=True,
         click=lambda _, node: focus.param.update(selected=node),
         height=height,
-        css="follows" if height else "follows fill",
+        css="" if height else "fill",
         **options,
     )

@@ -11,7 +11,6 @@ import time
 from collections.abc import Awaitable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar
-from weakref import WeakKeyDictionary
 
 import panel as pn
 import param
@@ -21,6 +20,7 @@ from panel.io.state import set_curdoc
 from traitscope.app import compat
 from traitscope.app.models.live import Live, on_screen
 from traitscope.app.models.runs import unexpected
+from traitscope.app.models.turns import give_way, wait_for_turn
 from traitscope.app.views.widgets.elements import Element, now
 from traitscope.app.views.widgets.inputs import Input
 from traitscope.errors import InputError
@@ -29,9 +29,8 @@ from traitscope.jit import is_compiling
 BROWSER = Path(__file__).with_name("browser")
 _SCRIPTS = ("sheet", "inputs", "files", "frame", "player")
 _PATIENCE = 0.04  # Seconds that an update waits for quick work, so that it all comes at once.
+_AT_WORK = 2.0  # For so many seconds after a visitor's action, their updates go first.
 _NEW_AT_ONCE = 3  # Plots in one update: the top of a page comes first, and other tabs get a turn.
-
-_queues: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
 
 
 class Embedded(Element):
@@ -78,6 +77,7 @@ class Sheet(JSComponent):
         self._compiling = False  # Words may depend on it, and nothing announces its changes.
         self._document: Any = None
         self._greeted: Any = None
+        self._acted = -_AT_WORK
         self._loop: asyncio.AbstractEventLoop | None = None
         self._tasks: set[asyncio.Future] = set()
         self.on_msg(lambda event: self._hear(*json.loads(event.data)))
@@ -91,6 +91,8 @@ class Sheet(JSComponent):
         """Let go of everything that it shows."""
         for subject, watcher in self._watched.items():
             subject.param.unwatch(watcher)
+        for live in (live for element in self._elements.values() for live in element.work):
+            live.close()
         for task in self._tasks:
             task.cancel()
         self._arrived, self._root, self._shown = False, Element(), []
@@ -106,6 +108,9 @@ class Sheet(JSComponent):
             pn.state.onload(self._arrive)  # Until then, Panel drops what it is given to send.
         elif element := self._elements.get(target):  # type: ignore[arg-type]
             self._sent.get(element.id, {}).pop("value", None)
+            if element is not self._root:  # Its update must not wait behind one that is queued.
+                self._acted, self._due = time.monotonic(), False
+                give_way()
             if isinstance(element, Input) or self._problem[0] == element.id:
                 self._problem = 0, ""
             with on_screen():
@@ -164,13 +169,9 @@ class Sheet(JSComponent):
 
     async def _update(self) -> None:
         await self._settle(_PATIENCE)
-        if self._places or not self._waiting():
-            self._send()
-            return
-        # First pictures are drawn for one tab at a time, and those at work are served in between.
-        async with _queues.setdefault(asyncio.get_running_loop(), asyncio.Lock()):
-            self._send()
-            await asyncio.sleep(0.02)
+        if time.monotonic() - self._acted > _AT_WORK:
+            await wait_for_turn()
+        self._send()
 
     def _send(self) -> None:
         self._due = False

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from traitscope.data.names import TipIndex
-from traitscope.errors import InputError
+from traitscope.errors import ChoiceError, InputError
 from traitscope.notes import Note, listed
 from traitscope.numerals import is_text
 from traitscope.readers.tables.header import TOP_ROWS, find_heading
@@ -99,10 +99,11 @@ def check_unnamed_trait(choice: Choice, trait: str) -> None:
     own = choice.records.layout
     for rival in choice.earlier:
         if 2 * rival.layout.species.reach >= own.species.reach and rival.name_of(trait) is None:
-            raise InputError(
+            raise ChoiceError(
                 f"The trait could be {quote(trait)} on the sheet {quote(own.sheet.title)}, or "
-                f"{some(rival.traits)} on {quote(rival.layout.sheet.title)}. Choose one with the "
-                "option trait or sheet."
+                f"{some(rival.traits)} on {quote(rival.layout.sheet.title)}. Choose the trait or "
+                "the sheet.",
+                "sheet",
             )
 
 
@@ -128,7 +129,7 @@ def _describe_sheet(choice: Choice) -> list[Note]:
     method = f"read {sheet} of the table"
     return listed(
         "sheet",
-        f"Read {sheet}, which names {tips}. The option sheet can choose another",
+        f"Read {sheet}, which names {tips}. You can choose another sheet",
         (_with_reach(other.sheet.title, other.species.reach) for other in others),
         method,
     ) or [Note("sheet", f"Read {sheet}.", method=method)]
@@ -146,7 +147,7 @@ def _describe_species(layout: Layout) -> list[Note]:
         return [Note("species-column", f"{took}.")]
     method = f"matched the tips to the column {heading}"
     return listed(
-        "species-column", f"{took}. The option species can choose another", others, method
+        "species-column", f"{took}. You can choose another species column", others, method
     )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from traitscope.arrays import Ints
-from traitscope.errors import InputError
+from traitscope.errors import ChoiceError, InputError
 from traitscope.numerals import is_text
 from traitscope.readers.tables.cell_kinds import counts_rows
 from traitscope.readers.tables.header import check_row_lengths
@@ -65,10 +65,11 @@ class Mixing:
             if claim(heading, other)[:2] == own[:2] and not self._numbers_between(
                 other.at[0], layout.species.at[0]
             ):
-                raise InputError(
+                raise ChoiceError(
                     f"{quote(layout.species_heading)} and {quote(heading)} name equally many tips, "
-                    f"but different ones in row {layout.sheet.row_numbers[row]:,}. Choose one with "
-                    "the option species."
+                    f"but different ones in row {layout.sheet.row_numbers[row]:,}. Choose one as "
+                    "the species column.",
+                    "species",
                 )
 
     def _check_beside(self, trait: str) -> None:
@@ -79,11 +80,12 @@ class Mixing:
             other = layout.candidates[heading]
             nearer = own < other.at[0] and self._numbers_between(own, other.at[0])
             if other.at[0] < at and (at < own or nearer):
-                raise InputError(
+                raise ChoiceError(
                     f"Row {layout.sheet.row_numbers[row]:,} names both "
                     f"{quote(layout.species.names[row])} and {quote(other.names[row])}, so it is "
                     f"not clear whose {trait} it holds. Choose {quote(layout.species_heading)} or "
-                    f"{quote(heading)} with the option species."
+                    f"{quote(heading)} as the species column.",
+                    "species",
                 )
 
     def _check_below(self, trait: str) -> None:
@@ -150,9 +152,10 @@ def _check_numbered_tips(layout: Layout) -> None:
         distinct = len(set(names)) == len(names)
         shared = len(set(zip(numbers, names, strict=True))) > len(set(numbers))
         if (counter and distinct) or (says_species and (counter or shared)):
-            raise InputError(
+            raise ChoiceError(
                 f"No name under {quote(heading)} matches a tip. The tree's tips are numbers, and "
                 "rows are never paired with tips by their order. Give a tree with the names (in "
-                "NEXUS, with its TRANSLATE table), or name the column of tip numbers with the "
-                "option species."
+                "NEXUS, with its TRANSLATE table), or choose the column of tip numbers as the "
+                "species column.",
+                "species",
             )

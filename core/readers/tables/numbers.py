@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from traitscope.arrays import Flags, Floats
-from traitscope.errors import InputError
+from traitscope.errors import ChoiceError, InputError
 from traitscope.notes import Note
 from traitscope.numerals import is_missing, parse_all, readings, shapes, without_percent
 from traitscope.readers.tables.records import Column, Records
@@ -89,9 +89,10 @@ def _ways(column: Column, at: int, form: str, decimal: str | None) -> dict[str, 
     if not column.layout.sheet.separator and "." in form and "." in ways:
         return {".": ways["."]}
     if decimal and ways and decimal not in ways:
-        raise InputError(
+        raise ChoiceError(
             f"{column.describe(at)}, which is not a number with a decimal "
-            f"{DECIMAL_MARKS[decimal]}. Correct it, or the option decimal."
+            f"{DECIMAL_MARKS[decimal]}. Correct it, or choose the other decimal mark.",
+            "decimal",
         )
     return ways
 
@@ -117,9 +118,10 @@ def _decimal_mark(records: Records, written: str, shown: set[str]) -> str:
 
 def _unclear(column: Column, at: int) -> InputError:
     ways = readings(without_percent(column.cells[at]))
-    return InputError(
-        f"{column.describe(at)}, which could mean {ways['.']:g} or {ways[',']:g}. Say which mark "
-        'is the decimal one with the option decimal: "." or ",".'
+    return ChoiceError(
+        f"{column.describe(at)}, which could mean {ways['.']:g} or {ways[',']:g}. Choose the "
+        'decimal mark: "." or ",".',
+        "decimal",
     )
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from traitscope.arrays import Ints
-from traitscope.errors import InputError
+from traitscope.errors import ChoiceError, InputError
 from traitscope.numerals import decimal_marks, is_text
 from traitscope.readers.tables.cell_kinds import holds_numbers, nearly_numbers, sample
 from traitscope.readers.tables.header import find_heading
@@ -149,6 +149,6 @@ class Records:
         blank = [name for name in choices if UNCALCULATED in self.column(name).cells]
         formulas = f" The formulas in {some(blank)} were never calculated." if blank else ""
         several = "It holds several traits" if self.long else "Several columns could be the trait"
-        raise InputError(
-            f"{several}: {some(choices, 40)}. Choose one with the option trait.{formulas}"
+        raise ChoiceError(
+            f"{several}: {some(choices, 40)}. Choose one as the trait.{formulas}", "trait"
         )

@@ -90,7 +90,7 @@ def _check_root(written: WrittenTree, notes: list[Note]) -> None:
         raise UnrootedTreeError(
             f"It {sign} and its tips are at unequal depths, so it seems to have no root. Root it "
             "on an outgroup (in FigTree, or with ape::root) or date it. If its base really is the "
-            "root, write [&R] in front of its first bracket, or use the option rooted."
+            "root, write [&R] in front of its first bracket, or say that it is the true root."
         )
     text = f"The tree {sign}, but its tips are level, so its base was taken as the root."
     notes.append(Note("base-as-root", text, method="took the base of the tree as its root"))

@@ -100,3 +100,9 @@ def test_one_rate_is_brownian_motion_however_high_it_is():
     assert one_rate.log_likelihood == pytest.approx(plain.log_likelihood, abs=1e-6)
     assert one_rate.branch_rates == pytest.approx(plain.sigma2, rel=1e-4)
     assert "inflates the rates" in plain.notes[0]
+
+
+def test_close_sisters_that_differ_no_more_than_they_should_are_not_taken_for_noise():
+    data = ts.load("((a:1e-8,b:1e-8):1,(c:.5,d:.5):.5);", {"a": 0, "b": 1e-4, "c": 1, "d": 2})
+    fit = ts.fit_bm(data)
+    assert fit.fitted_se is None and not fit.notes

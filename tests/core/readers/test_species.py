@@ -19,7 +19,7 @@ def test_the_column_that_names_most_tips_is_used_and_the_other_is_named():
 
 def test_of_two_equal_columns_that_disagree_the_user_must_name_one():
     table = TWO_COLUMNS.format("Dus fus")
-    with pytest.raises(ts.InputError, match="option species"):
+    with pytest.raises(ts.InputError, match="keyword for this is species="):
         ts.load(TREE, table)
     assert ts.load(TREE, table, species="Old").values.tolist() == [2, 1, 4, 8]
     assert trait_columns(TREE, table, species="new") == ["x"]

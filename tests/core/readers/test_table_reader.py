@@ -148,7 +148,7 @@ def test_where_other_columns_and_the_separator_disagree_the_user_names_the_decim
 ):
     rows = zip(["who", *(name for name, _ in ROWS)], ["x", *cells], ["y", *others], strict=True)
     table = "\n".join(map(separator.join, rows))
-    with pytest.raises(ts.InputError, match="option decimal"):
+    with pytest.raises(ts.InputError, match="keyword for this is decimal="):
         load(table, "x")
     assert load(table, "x", decimal=decimal).values.tolist() == values
 

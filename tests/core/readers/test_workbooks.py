@@ -44,7 +44,7 @@ def test_the_user_can_name_the_sheet_or_its_column_of_species():
 
 def test_a_later_sheet_does_not_bring_another_trait_unasked():
     raw = workbook(data=[["who", "mass"], *ROWS[:3]], checklist=[["who", "sequence"], *ROWS])
-    with pytest.raises(ts.InputError, match="option trait or sheet"):
+    with pytest.raises(ts.InputError, match="Choose the trait or the sheet"):
         load(raw)
     assert load(raw, "mass").tree.n_tips == 3
     assert trait_columns(TREE, read_table(raw), sheet="data") == ["mass"]

@@ -20,16 +20,12 @@ kinds.frame = (sheet, id, { served, opened }) => {
       sheet.send(id, ["open", ...(address ? address.recall() : ["", ""])])
     })
   }
-  let mark, timer
+  const dim = dimmer(node)
   const show = (properties) => {
     node.dataset.theme = properties.dark ? "dark" : "light"
     node.toggleAttribute("data-opening", !properties.opened)
     if (address && properties.opened) address.show(properties)
-    if (properties.busy === mark) return
-    mark = properties.busy
-    clearTimeout(timer)
-    node.toggleAttribute("data-busy", false)
-    if (mark) timer = setTimeout(() => node.toggleAttribute("data-busy", true), 350)
+    dim(properties.busy)
   }
   return { node, show }
 }

@@ -97,6 +97,18 @@ class Sheet {
   }
 }
 
+// Dims what has been waiting a while for a newer result. `mark` names the one on show, or is false.
+function dimmer(node) {
+  let last, timer
+  return (mark) => {
+    if (mark === last) return
+    last = mark
+    clearTimeout(timer)
+    node.toggleAttribute("data-busy", false)
+    if (mark) timer = setTimeout(() => node.toggleAttribute("data-busy", true), 350)
+  }
+}
+
 kinds.box = (sheet, id, { tag, steady }) => {
   const node = make(tag ?? "div")
   let height = 0 // While it is `steady`, it does not shrink, so its neighbours stay put.
@@ -144,7 +156,9 @@ kinds.plot = (sheet, id, { keys }) => {
   }
   if (matchMedia("(pointer: coarse)").matches) sheet.send(id, { touch: true })
   const tick = ([share, textContent]) => make("span", { textContent, style: `bottom: ${100 * share}%` })
-  const show = ({ waiting, name, height, legend }) => {
+  const dim = dimmer(node)
+  const show = ({ waiting, name, height, legend, busy }) => {
+    dim(busy)
     if (waiting === null) key.hidden = !legend
     if (legend) {
       const style = `background: linear-gradient(to top, ${legend.colours})`
