@@ -159,7 +159,8 @@ def _refuse_impossible(data: Dataset, clashes: list[NDArray[np.int64]]) -> None:
             raise InputError(
                 f"The tips {some(tree.tip_names[tip] for tip in flush)} are at distance zero from "
                 f"each other but differ in {data.trait}, which no rate can explain. Allow "
-                "measurement error (the default), give their branches a length, or keep one of them."
+                "measurement error (the default), give their branches a length, or keep one of "
+                "them."
             )
 
 
