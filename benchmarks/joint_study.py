@@ -53,14 +53,25 @@ def verdict_run(
     return [ask(data, bootstrap).supported for ask in (questions.rates, questions.bounds)]
 
 
+def rates_run(h_over_tau: float, known: bool, seed: int) -> bool:
+    questions = Questions(-0.5, 0.5) if known else Questions()
+    bootstrap = Bootstrap(99, seed, verdict_only=True)
+    return questions.rates(joint(100, np.inf, h_over_tau, seed), bootstrap).supported
+
+
+def one_rate(study: Study) -> None:
+    header("True H/τ", "Bounds given", '"Rates vary"')
+    for cell in ((level, known) for level in (0.1, 0.5) for known in (False, True)):
+        row(cell[0], "yes" if cell[1] else "no", *study.shares(rates_run, cell, 500))
+
+
 def verdicts(study: Study) -> None:
     header("True λ/H", "True H/τ", "Bounds given", '"Rates vary"', '"Evidence of bounds"')
-    cells = [(np.inf, level, known) for level in (0.1, 0.5) for known in (False, True)]
-    for cell in [*cells, (1.0, 0, False), (0.3, 0, False), (0.3, 0.15, False), (0.3, 0.15, True)]:
+    for cell in ((1.0, 0, False), (0.3, 0, False), (0.3, 0.15, False)):
         lam, level, known = cell
-        truth = f"{lam:g}".replace("inf", "∞"), level or "no bounds", "yes" if known else "no"
-        row(*truth, *study.shares(verdict_run, cell, 500))
+        truth = f"{lam:g}", level or "no bounds", "yes" if known else "no"
+        row(*truth, *study.shares(verdict_run, cell, 100))
 
 
 if __name__ == "__main__":
-    main(__doc__, recovery, verdicts)
+    main(__doc__, recovery, one_rate, verdicts)

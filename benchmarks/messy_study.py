@@ -12,7 +12,7 @@ from studies import Study, bounded, finds_bounds, main, rates_vary
 from timing import header, row
 
 import traitscope as ts
-from traitscope.multirate.clades import contrast_weights, in_clade
+from traitscope.multirate.jumps import in_clade, mean_weights
 
 RUNS = 500
 
@@ -89,7 +89,8 @@ def clade_run(size: int, shift: float, lam: float, seed: int) -> list[bool]:
         stretched = replace(tree, branch_length=stretched.branch_length * truth.branch_rates)
     data = ts.Dataset(tree, ts.simulate(stretched, seed=seed).values)
     clade = ts.rate_intervals(data).clade(node)
-    ratio = shift * np.exp(contrast_weights(tree, node) @ log_rates)
+    own = in_clade(tree, node)
+    ratio = shift * np.exp((mean_weights(tree, own) - mean_weights(tree, ~own)) @ log_rates)
     return [clade.lower <= ratio <= clade.upper, clade.distinct]
 
 

@@ -51,8 +51,8 @@ class Study:
 
     def shares(self, run: Callable, settings: tuple, full: int) -> list[str]:
         """How often each of a run's outcomes is true."""
-        means = np.nanmean(self.outcomes(run, settings, full), axis=0)
-        return [f"{share:.1%}" for share in np.atleast_1d(means)]
+        means = np.ma.masked_invalid(self.outcomes(run, settings, full)).mean(axis=0)
+        return ["–" if x is np.ma.masked else f"{x:.1%}" for x in np.ma.atleast_1d(means)]
 
 
 def main(about: str, *parts: Callable[[Study], None]) -> None:

@@ -10,6 +10,8 @@ from .gaussian.fit import fit_bm as fit_bm
 from .gaussian.fit import fit_eb as fit_eb
 from .gaussian.fit import fit_ou as fit_ou
 from .gaussian.result import GaussianFit as GaussianFit
+from .groups.optima import group_optima as group_optima
+from .groups.rates import group_rates as group_rates
 from .inference.comparison import compare_models as compare_models
 from .inference.many import analyse_many as analyse_many
 from .inference.profiles import grid_convergence as grid_convergence
@@ -22,7 +24,10 @@ from .multirate.path import lambda_path as lambda_path
 from .multirate.rate_test import rate_variation_test as rate_variation_test
 from .multirate.result import MultirateFit as MultirateFit
 from .readers.loading import load as load
+from .shifts.fit import find_shifts as find_shifts
 from .simulation.traits import simulate as simulate
 from .simulation.trees import simulate_tree as simulate_tree
+from .trend.direction import trait_trend as trait_trend
+from .trend.fit import rate_trend as rate_trend
 
 __version__: str

@@ -109,9 +109,6 @@ class Analysis:
         """Its own settings from among `chosen`, with defaults for the others."""
         return {s.name: chosen.get(s.name, s.default) for s in self.settings}
 
-    def applies_to(self, data: Any) -> bool:
-        return not self.needs or getattr(data, self.needs) is not None
-
     def run(
         self,
         subject: Any,
@@ -121,6 +118,11 @@ class Analysis:
     ) -> Any:
         function = resolve(self.function)
         return function(subject, **self.pick(chosen), **work_options(function, executor, progress))
+
+
+def applies(declared: "Analysis | Row", data: Any) -> bool:
+    """Whether the data have what it needs."""
+    return not declared.needs or bool(getattr(data, declared.needs))
 
 
 def work_options(function: Callable, executor: Executor | None, progress: Progress | None) -> dict:
@@ -148,11 +150,15 @@ class Scenario:
 
 @dataclass(frozen=True)
 class Row:
-    """A row in the table of models: its key, its name, and a function that gives its `Score`."""
+    """A row in the table of models: its key, its name, and a function that gives its `Score`.
+
+    `needs` is as for an `Analysis`.
+    """
 
     key: str
     name: str
     function: str
+    needs: str = ""
 
 
 @dataclass(frozen=True)

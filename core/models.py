@@ -8,6 +8,9 @@ _FOLDERS = (
     "multirate",
     "bounded",
     "gaussian",
+    "groups",
+    "trend",
+    "shifts",
 )
 
 MODELS: dict[str, Model] = {

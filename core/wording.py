@@ -20,7 +20,7 @@ def count(n: int, one: str, many: str = "") -> str:
 def format_number(value: float, digits: int = 3) -> str:
     """A few significant digits, without an exponent between 0.0001 and a million."""
     if math.isinf(value):
-        return "∞"
+        return "∞" if value > 0 else "-∞"
     rounded = float(f"{value:.{digits}g}")
     return f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e6 else f"{rounded:g}"
 
@@ -29,6 +29,14 @@ def format_ratio(value: float) -> str:
     """Two significant digits, or as many as show on which side of 1 it lies."""
     forms = (format_number(value, digits) for digits in range(2, 7))
     return next((form for form in forms if form != "1"), "1")
+
+
+def format_interval(lower: float, upper: float) -> str:
+    return f"95%: {format_number(lower)} to {format_number(upper)}"
+
+
+def ratio_with_interval(ratio: float, lower: float, upper: float) -> str:
+    return f"{format_ratio(ratio)} (95%: {format_ratio(lower)} to {format_ratio(upper)})"
 
 
 def quote(text: str, longest: int = 80) -> str:

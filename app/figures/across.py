@@ -4,6 +4,7 @@ from traitscope.app.figures import many
 from traitscope.app.figures.catalogue import Entry, entry, figures
 from traitscope.app.figures.uncertainty import null_histogram
 from traitscope.calibration.result import BootstrapTest
+from traitscope.calibration.tested import Tested
 from traitscope.inference.comparison import ModelComparison
 from traitscope.inference.many_result import ManyFits
 from traitscope.inference.questions import BoundsVerdict
@@ -13,6 +14,11 @@ from traitscope.inference.verdicts import Verdicts
 @figures.register
 def _test(test: BootstrapTest) -> dict[str, Entry]:
     return {"null": entry("The data among simulations", null_histogram, test)}
+
+
+def tested(found: Tested) -> dict[str, Entry]:
+    """The figure of its test, if that was run."""
+    return _test(found.test) if found.test else {}
 
 
 @figures.register

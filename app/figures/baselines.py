@@ -6,7 +6,7 @@ from traitscope.app.figures import style
 from traitscope.app.figures.catalogue import Entry, entry, figures
 from traitscope.app.figures.scales import time_axis
 from traitscope.app.figures.spec import Axis, Figure, Layer, band, padded, xy
-from traitscope.app.figures.tree import node_names
+from traitscope.app.figures.tree_layout import node_names
 from traitscope.gaussian.model import NAMES
 from traitscope.gaussian.result import GaussianFit
 
@@ -25,10 +25,13 @@ def expected_spread(fit: GaussianFit) -> Figure:
     outer, inner = (band(times, fit.root - z * sd, fit.root + z * sd) for z in (1.96, 0.6745))
     tips = xy(tree.depth[tree.tips], data.values, label=node_names(tree)[tree.tips])
     layers = {
-        "outer": Layer("area", outer, style.BLUE, alpha=0.18),
-        "inner": Layer("area", inner, style.BLUE, alpha=0.3),
-        "tips": Layer("points", tips, size=5, alpha=0.6, tooltip=(("Name", "label"),)),
+        "outer": Layer("area", outer, style.BLUE, alpha=0.18, meaning="95% of lineages"),
+        "inner": Layer("area", inner, style.BLUE, alpha=0.3, meaning="50%"),
+        "tips": Layer(
+            "points", tips, size=5, alpha=0.6, tooltip=(("Name", "label"),), meaning="species"
+        ),
     }
     values = Axis(data.trait, padded([*outer["y"], *data.values]))
     title = f"{NAMES[fit.model]}: where 50% and 95% of lineages are expected"
-    return Figure(layers, time_axis(data), values, title)
+    caption = f"Where {NAMES[fit.model]} expects {data.trait} to lie at each time, with the species as points."
+    return Figure(layers, time_axis(data), values, title, caption=caption)

@@ -6,7 +6,7 @@ from traitscope.app.figures import style
 from traitscope.app.figures.scales import time_axis, trait_axis
 from traitscope.app.figures.spec import Axis, Colours, Figure, Layer, band, spans, xy
 from traitscope.app.figures.traitgram import MARGIN, Walls, bound_layers, lineage_layers, walls_of
-from traitscope.app.figures.tree import node_names
+from traitscope.app.figures.tree_layout import node_names
 from traitscope.arrays import Floats
 from traitscope.bounded.result import BoundedFit
 from traitscope.multirate.result import MultirateFit

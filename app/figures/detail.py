@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from traitscope.app.figures.spec import Axis, Figure, Layer, Limits, even_ticks, spans
+from traitscope.app.figures.spec import Axis, Figure, Layer, Limits, spans
 from traitscope.app.figures.style import LETTER
 from traitscope.arrays import Floats
 from traitscope.jit import kernel
@@ -18,7 +18,7 @@ MOST_BRANCHES = 1300
 _MOST_POINTS = 3000
 _PIECES_ACROSS = 16
 _LEGIBLE_ROW = 7.0
-_MOST_NAMES = 800  # in a still picture, which grows until they all fit
+_TALLEST = 760  # A still picture grows until all names fit, but no further than a page.
 _PAINTED = ("x0", "y0", "x1", "y1", "color0", "color1")
 
 Zoom = tuple[float, float, float, float]
@@ -86,16 +86,16 @@ def zoomed(figure: Figure, zoom: Zoom) -> Figure:
 
 def height_for_rows(n_rows: int) -> int:
     """The pixels that a still picture needs to name so many tips."""
-    if n_rows > _MOST_NAMES:
-        return 820
-    return max(200, min(16, max(9, 560 // max(n_rows, 1))) * (n_rows + 1))
+    return min(max(200, min(16, max(9, 560 // max(n_rows, 1))) * (n_rows + 1)), _TALLEST)
 
 
 def for_print(figure: Figure) -> Figure:
     """The figure with every branch as vectors, and only the names that fit."""
     window = whole(figure)
     layers = {name: _fitted(layer, window) for name, layer in figure.layers.items()}
-    return replace(figure, layers=layers)
+    return replace(
+        figure, layers={k: _within_frame(v, window) if v.rows else v for k, v in layers.items()}
+    )
 
 
 def for_screen(figure: Figure, window: Window) -> tuple[Figure, NDArray[np.uint8] | None]:
@@ -119,8 +119,7 @@ def for_screen(figure: Figure, window: Window) -> tuple[Figure, NDArray[np.uint8
 
 
 def _ruled(axis: Axis, in_view: Limits) -> Axis:
-    low, high = max(in_view[0], 0.0), min(in_view[1], axis.ruler or 0.0)
-    return replace(axis, ticks=even_ticks(low, high)) if low < high else axis
+    return replace(axis, ticks=axis.ruler.ticks(*in_view)) if axis.ruler else axis
 
 
 def nearest_node(layer: Layer, window: Window, x: float, y: float, reach: float = 12) -> int | None:
@@ -175,7 +174,7 @@ def _legible(labels: Layer, window: Window) -> Layer:
 
 
 def _within_frame(labels: Layer, window: Window) -> Layer:
-    """Shorten the names that the frame would cut. A printed figure grows instead."""
+    """Shorten the names that the frame would cut."""
     room = window.width - window.pixels(labels.columns["x"], 0)[0]
     letters = np.maximum(room / (0.92 * LETTER * labels.size), 6).astype(int)
     text = np.array(list(map(clipped, labels.columns["text"], letters)), object)

@@ -7,15 +7,14 @@ import holoviews as hv
 import numpy as np
 
 from traitscope.app.figures import screen, style
-from traitscope.app.figures.marks import PIXELS_PER_INCH
+from traitscope.app.figures.marks import PIXELS_PER_INCH, POINTS
 from traitscope.app.figures.spec import Axis, Figure, Layer
 
-_POINTS = 72 / PIXELS_PER_INCH
 _MARGIN, _BAR = 70, 90  # Pixels for the axes, and for a colour bar.
 
 
 def to_holoviews(figure: Figure) -> hv.Overlay:
-    """An element for each layer that has marks, labelled with the layer's name."""
+    """An element for each layer that has marks, labelled with its meaning, or else its name."""
     if not hv.extension._loaded:
         hv.extension("bokeh", inline=True, logo=False)
     import_module("holoviews.plotting.mpl")  # so that its options can be set
@@ -25,13 +24,16 @@ def to_holoviews(figure: Figure) -> hv.Overlay:
     elements = []
     for name, layer in layers.items():
         shared = _axes(figure) | _scale(figure, layer, bar=name == keyed and figure.colour_bar)
-        element = _element(layer, figure).relabel(name)
+        element = _element(layer, figure).relabel(_plain(layer.meaning) or name)
+        shared["show_legend"] = bool(layer.meaning)
         element.opts(backend="bokeh", **shared, **_for_bokeh(layer, figure))
         element.opts(backend="matplotlib", **shared, **_for_matplotlib(layer, figure))
         elements.append(element)
     width, height = (side / PIXELS_PER_INCH for side in figure.frame)
     page = {"fig_inches": (1.4 * width, 1.4 * height), "aspect": "auto"}
-    return hv.Overlay(elements).opts(backend="matplotlib", **page)
+    keyed_below = {"show_legend": bool(figure.key), "legend_position": "bottom"}
+    overlay = hv.Overlay(elements).opts(backend="bokeh", **keyed_below, legend_cols=3)
+    return overlay.opts(backend="matplotlib", **keyed_below, **page)
 
 
 def _element(layer: Layer, figure: Figure) -> hv.Element:
@@ -71,7 +73,7 @@ def _plain(text: str) -> str:
 
 
 def _axes(figure: Figure) -> dict[str, Any]:
-    options: dict[str, Any] = {"title": _plain(figure.title), "show_legend": False}
+    options: dict[str, Any] = {"title": _plain(figure.title)}
     for name, axis, side in (("x", figure.x, "bottom"), ("y", figure.y, "left")):
         options |= {f"{name}lim": axis.limits, f"{name}label": _plain(axis.label)}
         options[f"{name}axis"] = side if axis.visible else None
@@ -114,7 +116,7 @@ def _for_matplotlib(layer: Layer, figure: Figure) -> dict[str, Any]:
     if figure.colours and layer.is_scaled:
         options["cbar_ticks"] = _ticks(figure.colours.axis)
     options["aspect"] = "auto"  # With a fixed one, HoloViews misplaces the colour bar.
-    size, colour = layer.size * _POINTS, {} if layer.is_scaled else {"color": layer.colour}
+    size, colour = layer.size * POINTS, {} if layer.is_scaled else {"color": layer.colour}
     match layer.kind:
         case "line" | "segments":
             options |= colour | {"linewidth": size, "linestyle": "--" if layer.dashed else "-"}

@@ -2,24 +2,23 @@
 
 import io
 import threading
-from typing import Any
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure as Page
 
-from traitscope.app.figures import style
-from traitscope.app.figures.catalogue import draw
-from traitscope.app.figures.detail import for_print
-from traitscope.app.figures.marks import PIXELS_PER_INCH, add_layer
-from traitscope.app.figures.spec import Axis, Colours, Figure
+from traitscope.app.figures import catalogue, paper
+from traitscope.app.figures.marks import POINTS
+from traitscope.app.figures.paper import Box, Draw
+from traitscope.app.figures.sizes import FORMATS, PIXELS_PER_MM, PRESETS, TALLEST, Size, size_of
+from traitscope.app.figures.spec import Figure
+from traitscope.checks import whole_number
 from traitscope.errors import InputError
 from traitscope.result import Result
 
-FORMATS = ("svg", "pdf", "png")
+_MOST_PIXELS = 100_000_000
 _DRAWING = threading.Lock()  # matplotlib keeps its settings in globals
 _SETTINGS: Any = {
     "svg.fonttype": "none",  # with the next line: text stays editable
@@ -28,83 +27,102 @@ _SETTINGS: Any = {
     "text.parse_math": False,
     "font.family": ["sans-serif", "DejaVu Sans"],  # the second for rarer signs, as in g⁻¹
     "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
-    "font.size": 9,
-    "axes.linewidth": 0.6,
 }
+
+
+class Printed(NamedTuple):
+    """The contents of a file in each format, and the caption of what they show."""
+
+    files: dict[str, bytes]
+    caption: str
 
 
 def render(
     result: Result, kind: str | None = None, format: str = "svg", dpi: int = 300, **options: Any
 ) -> bytes:
-    """One of a result's figures as the contents of an SVG, PDF or PNG file."""
-    return render_all(result, kind, (format,), dpi, **options)[format]
+    """One of a result's figures as the contents of an SVG, PDF or PNG file.
+
+    Parameters
+    ----------
+    size
+        "one-column" (85 mm), "two-columns" (175 mm) or "slide".
+    width, height
+        Of the whole figure, in millimetres. A side that is not given suits the figure.
+    **options
+        As for the result's `plot`.
+    """
+    return printed(result, kind, (format,), dpi, **options).files[format]
 
 
-def render_all(
+def caption(result: Result, kind: str | None = None, **options: Any) -> str:
+    """The caption for what `render` draws with the same arguments."""
+    return printed(result, kind, (), **options).caption
+
+
+def printed(
     result: Result,
-    kind: str | None = None,
-    formats: tuple[str, ...] = FORMATS,
+    kind: str | None,
+    formats: Sequence[str],
     dpi: int = 300,
+    *,
+    size: str | None = None,
+    width: float | None = None,
+    height: float | None = None,
     **options: Any,
-) -> dict[str, bytes]:
-    """The same in several formats, for the price of laying it out once."""
-    return to_files(draw(result, kind, **options), formats, dpi)
+) -> Printed:
+    """A figure in several formats, for the price of laying it out once."""
+    return print_figure(drawer(result, kind, **options), formats, dpi, size_of(size, width, height))
 
 
-def to_files(figure: Figure, formats: tuple[str, ...], dpi: int) -> dict[str, bytes]:
-    """A figure in each of these formats."""
+def drawer(result: Result, kind: str | None, **options: Any) -> Draw:
+    return partial(_draw_for, result, kind, options)
+
+
+def _draw_for(
+    result: Result, kind: str | None, options: dict, frame: tuple[int, int] | None
+) -> Figure:
+    return catalogue.draw(result, kind, frame=frame, **options)
+
+
+def print_figure(draw: Draw, formats: Sequence[str], dpi: int, size: Size) -> Printed:
+    first, per_mm = draw(None), PIXELS_PER_MM / size.zoom
+    with _DRAWING, mpl.rc_context(_SETTINGS):
+        widest = (PRESETS["two-columns"].width or 0) * per_mm
+        width = size.width * per_mm if size.width else min(paper.natural_width(first), widest)
+        height = size.height * per_mm if size.height else paper.natural_height(first, width)
+        height = height if size.height or first.square else min(height, TALLEST * per_mm)
+        page = _page(width, height, size.zoom)
+        figure = paper.place(page, Box(0, 0, width, height), draw, size.zoom, first)
+        return Printed(_saved(page, formats, dpi), figure.caption)
+
+
+def print_panels(main: Draw, others: Sequence[Draw], formats: Sequence[str], dpi: int) -> Printed:
+    """One tall panel with the others stacked beside it, lettered, across two columns."""
+    width, height, letter = 175 * PIXELS_PER_MM, 62 * max(len(others), 2.6) * PIXELS_PER_MM, 14
+    left, each = 0.52 * width, height / len(others)
+    boxes = [Box(0, 0, left, height)]
+    boxes += [Box(left, height - each * at, width - left, each) for at in range(1, len(others) + 1)]
+    with _DRAWING, mpl.rc_context(_SETTINGS):
+        page, captions = _page(width, height, 1.0), []
+        for name, box, draw in zip("abcdef", boxes, (main, *others), strict=False):
+            figure = paper.place(page, box._replace(height=box.height - letter), draw, 1.0)
+            corner = (box.left + 3) / width, (box.bottom + box.height - 2) / height
+            page.text(*corner, name, size=13 * POINTS, weight="bold", va="top")
+            captions.append(f"({name}) {figure.caption}")
+        return Printed(_saved(page, formats, dpi), " ".join(captions))
+
+
+def _page(width: float, height: float, zoom: float) -> Page:
+    return Page(figsize=(width * zoom / 96, height * zoom / 96), facecolor="white")
+
+
+def _saved(page: Page, formats: Sequence[str], dpi: int) -> dict[str, bytes]:
     for format in set(formats) - set(FORMATS):
         raise InputError(f'Figures are saved as {", ".join(FORMATS)}, not as "{format}".')
-    figure = for_print(figure)
+    pixels = page.get_size_inches().prod() * whole_number("dpi", dpi, 20, 2400) ** 2
+    if "png" in formats and pixels > _MOST_PIXELS:
+        raise InputError("That PNG would have over 100 million pixels. Lower dpi, or save a PDF.")
     files = {format: io.BytesIO() for format in formats}
-    with _DRAWING, mpl.rc_context(_SETTINGS):
-        page = _lay_out(figure)
-        box = page.get_tightbbox().padded(0.12)
-        for format, file in files.items():
-            page.savefig(file, format=format, dpi=dpi, bbox_inches=box, facecolor="white")
+    for format, file in files.items():
+        page.savefig(file, format=format, dpi=dpi)
     return {format: file.getvalue() for format, file in files.items()}
-
-
-def _lay_out(figure: Figure) -> Page:
-    width, height = (side / PIXELS_PER_INCH for side in figure.frame)
-    page = Page(figsize=(width, height))
-    FigureCanvasAgg(page)
-    axes = page.add_axes((0, 0, 1, 1))
-    _dress(axes, figure)
-    scale = _scale(figure.colours) if figure.colours else None
-    for depth, layer in enumerate(figure.layers.values()):
-        add_layer(axes, layer, scale, zorder=depth / len(figure.layers))
-    if figure.colours and figure.colour_bar:
-        _add_colour_bar(page, figure.colours, figure.frame)
-    return page
-
-
-def _scale(colours: Colours) -> ScalarMappable:
-    palette = ListedColormap(colours.palette).with_extremes(bad=style.FADED_ON_PAPER)
-    return ScalarMappable(Normalize(*colours.axis.limits), palette)
-
-
-def _dress(axes: Axes, figure: Figure) -> None:
-    axes.set(xlim=figure.x.limits, ylim=figure.y.limits)
-    axes.set_title(figure.title, loc="left", fontsize=10)
-    for guide, spine, axis in ((axes.xaxis, "bottom", figure.x), (axes.yaxis, "left", figure.y)):
-        _label(guide, axis)
-        guide.set_visible(axis.visible)
-        axes.spines[spine].set_visible(axis.visible)
-    for spine in ("top", "right"):
-        axes.spines[spine].set_visible(False)
-
-
-def _label(guide: Any, axis: Axis) -> None:
-    guide.set_label_text(axis.label, fontsize=9)
-    guide.set_tick_params(labelsize=8, width=0.6)
-    if axis.ticks is not None:
-        guide.set_ticks([at for at, _ in axis.ticks], [text for _, text in axis.ticks])
-
-
-def _add_colour_bar(page: Page, colours: Colours, frame: tuple[int, int]) -> None:
-    """Under the figure, where long names cannot run into it."""
-    width, height = frame
-    axes = page.add_axes((0, -62 / height, min(1, 280 / width), 9 / height))
-    page.colorbar(_scale(colours), cax=axes, orientation="horizontal").outline.set_visible(False)
-    _label(axes.xaxis, colours.axis)

@@ -1,5 +1,7 @@
 """How rates and verdicts vary across trees and traits."""
 
+from itertools import cycle
+
 import numpy as np
 
 from traitscope.app.figures import style
@@ -8,13 +10,9 @@ from traitscope.app.figures.spec import Axis, Figure, Layer, log_axis, spans, xy
 from traitscope.app.figures.uncertainty import ranked_intervals
 from traitscope.calibration.bootstrap import LEVEL
 from traitscope.errors import InputError
-from traitscope.inference.many_result import ManyFits
-from traitscope.wording import clipped
+from traitscope.inference.many_result import FINDINGS, ManyFits
+from traitscope.wording import clipped, count
 
-_TESTS = {
-    "rates": ("Blue: rates vary", style.BLUE, 0.17),
-    "bounds": ("Green: bounds, against BM", style.TEAL, -0.17),
-}
 _MOST_TRAITS = 24
 
 
@@ -37,6 +35,11 @@ def tip_rates_across_trees(many: ManyFits, trait: str | None = None, title: str 
         level=float(np.median(rates[0])),
         stressed=np.zeros(len(tips), bool),
         title=title,
+        meanings=("range on 95% of the trees", "", "median tip"),
+        caption=(
+            f"Each tip's median rate of {_labelled(many, trait)} over {count(many.n_trees, 'tree')}. "
+            "The range shows doubt about the tree alone."
+        ),
     )
 
 
@@ -45,27 +48,30 @@ def p_values(many: ManyFits, title: str = "") -> Figure:
     traits = list(dict.fromkeys(many.fits["trait"]))[:_MOST_TRAITS]
     fits = many.fits[many.fits["trait"].isin(traits)]
     row = -fits["trait"].map(traits.index).to_numpy(float)
-    scatter = 0.2 * ((fits["tree"].to_numpy() * 0.618 + 0.882) % 1 - 0.5)  # so equal values show
+    scatter = 0.4 * ((fits["tree"].to_numpy() * 0.618 + 0.882) % 1 - 0.5)  # so equal values show
     x = log_axis(
         "p-value (supported left of the line)", (-np.log10(many.replicates + 2) - 0.15, 0.1)
     )
-    y = Axis(
-        "",
-        (0.4 - len(traits), 0.5 + 0.16 * len(traits)),
-        tuple((-i, clipped(_labelled(many, t), 22)) for i, t in enumerate(traits)),
-    )
-    level = spans(np.log10(LEVEL), y.limits[0], np.log10(LEVEL), 0.45)
-    layers = {"level": Layer("segments", level, size=1, dashed=True)}
-    for place, (test, (words, colour, offset)) in enumerate(_TESTS.items()):
-        p = fits[f"{test}_p"].to_numpy(float) if f"{test}_p" in fits else np.full(len(fits), np.nan)
-        points = xy(np.log10(p), row + offset + scatter, tree=fits["tree"].to_numpy(), p=p)
-        layers[test] = Layer(
-            "points", points, colour, 8, 0.65, tooltip=(("Tree", "tree"), ("p", "p"))
+    names = tuple((-at, clipped(_labelled(many, trait), 22)) for at, trait in enumerate(traits))
+    y = Axis("", (0.4 - len(traits), 0.6), names)
+    level = spans(np.log10(LEVEL), y.limits[0], np.log10(LEVEL), y.limits[1])
+    layers = {"level": Layer("segments", level, size=1, dashed=True, meaning=f"p = {LEVEL}")}
+    tests = [test for test in FINDINGS if f"{test}_p" in fits]
+    colours = dict(zip(FINDINGS, cycle((style.BLUE, style.TEAL, *style.GROUP_COLOURS[1:]))))
+    for place, test in enumerate(tests):
+        p, offset = fits[f"{test}_p"].to_numpy(float), 0.68 * (0.5 - (place + 0.5) / len(tests))
+        points = xy(
+            np.log10(p), row + offset + scatter / len(tests), tree=fits["tree"].to_numpy(), p=p
         )
-        at = x.limits[0] + (0.02 + 0.36 * place) * (x.limits[1] - x.limits[0])
-        key = xy(at, 0.45 + 0.1 * len(traits), text=np.array([words])[: int(f"{test}_p" in fits)])
-        layers[f"{test} key"] = Layer("labels", key, colour, 12)
-    return Figure(layers, x, y, title)
+        tooltip = (("Tree", "tree"), ("p", "p"))
+        layers[test] = Layer(
+            "points", points, colours[test], 8, 0.65, tooltip=tooltip, meaning=FINDINGS[test]
+        )
+    caption = (
+        "The p-value of each test on each tree. Where a row lies on both sides of the line, the "
+        "verdict depends on the tree."
+    )
+    return Figure(layers, x, y, title, caption=caption)
 
 
 def _labelled(many: ManyFits, trait: str | None) -> str:

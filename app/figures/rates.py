@@ -1,25 +1,42 @@
 """The figures of the variable-rate model's results."""
 
+from collections.abc import Callable
+from typing import Any
+
 from traitscope.app.figures import smoothing, uncertainty
 from traitscope.app.figures.catalogue import Entry, entry, figures
 from traitscope.app.figures.density import density_through_time
+from traitscope.app.figures.fan import rate_fan
+from traitscope.app.figures.spec import Figure
+from traitscope.app.figures.tip_margin import STRIPS
 from traitscope.app.figures.traitgram import traitgram, walls_of
-from traitscope.app.figures.tree import rate_fan, rate_tree
+from traitscope.app.figures.tree import rate_tree
 from traitscope.multirate.clades import CladeRate
 from traitscope.multirate.cross_validation import CrossValidation
 from traitscope.multirate.intervals import RateIntervals
 from traitscope.multirate.path import LambdaPath
 from traitscope.multirate.result import MultirateFit
+from traitscope.multirate.words import describe_fit
+
+
+def painted(title: str, draw: Callable[..., Figure], fit: MultirateFit, **options: Any) -> Entry:
+    """A fit's tree or fan, with the trait and any groups beside the tips."""
+    options = {"strips": STRIPS, "model": describe_fit(fit)} | options
+    return entry(title, draw, fit.data, fit.node_log_rates, **options)
 
 
 @figures.register
 def _fit(fit: MultirateFit) -> dict[str, Entry]:
-    data, rates, walls = fit.data, fit.node_log_rates, walls_of(fit)
+    ancestors = fit.data, fit.node_values, fit.node_log_rates
     found = {
-        "tree": entry("The tree, painted by rate", rate_tree, data, rates),
-        "fan": entry("The painted tree as a fan", rate_fan, data, rates),
+        "tree": painted("The tree, painted by rate", rate_tree, fit),
+        "fan": painted("The painted tree as a fan", rate_fan, fit),
         "traitgram": entry(
-            "Ancestors through time", traitgram, data, fit.node_values, rates, walls=walls
+            "Ancestors through time",
+            traitgram,
+            *ancestors,
+            walls=walls_of(fit),
+            model=describe_fit(fit),
         ),
     }
     if fit.bounded:
@@ -46,12 +63,11 @@ def _scores(scores: CrossValidation) -> dict[str, Entry]:
 @figures.register
 def _intervals(intervals: RateIntervals) -> dict[str, Entry]:
     greyed = "The tree, grey where the data do not show that a rate differs from the background"
-    tree = intervals.data, intervals.fit.node_log_rates
     return {
         "intervals": entry(
             "Branch rates with 95% intervals", uncertainty.branch_intervals, intervals
         ),
-        "tree": entry(greyed, rate_tree, *tree, distinct=intervals.distinct),
+        "tree": painted(greyed, rate_tree, intervals.fit, distinct=intervals.distinct),
     }
 
 

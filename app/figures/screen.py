@@ -93,8 +93,14 @@ def colour_key(figure: Figure) -> dict[str, Any] | None:
     return {
         "label": scale.label,
         "colours": [palette[round(at)] for at in np.linspace(0, len(palette) - 1, 9)],
+        "beyond": [bool(end) for end in figure.colours.beyond],
         "ticks": [((at - low) / (high - low), text) for at, text in scale.ticks or ()],
     }
+
+
+def swatches(figure: Figure) -> list[tuple[str, str]]:
+    """The key to the other colours, for the page to draw."""
+    return [(meaning, layer.colour) for meaning, layer in figure.key.items()]
 
 
 def source_columns(layer: Layer) -> dict[str, Any]:
@@ -136,6 +142,7 @@ def look(layer: Layer, dark: bool = False) -> dict[str, Any]:
             "text_baseline": "middle",
             "text_font": {"value": _FONT},
             "text_font_size": f"{layer.size:g}px",
+            "text_font_style": "italic" if layer.italic else "normal",
         }
     if layer.kind in ("line", "segments"):
         # Round ends hide the joints of thick strokes, but are slow to draw by the thousand.

@@ -55,7 +55,7 @@ def evidence_curve(path: LambdaPath, lam: float | None = None, title: str = "") 
     x = lambda_position(data, path.lams)
     # Far down the curve is all one to the eye, and would flatten the part that matters.
     floor = max(path.evidence.min(), -max(12.0, 0.6 * path.gain))
-    y = Axis("Log evidence over one rate", padded([floor, max(path.gain, 1.0)], 0.1))
+    y = Axis("Support over one rate (log units)", padded([floor, max(path.gain, 1.0)], 0.1))
     low, high = lambda_position(data, path.plausible)
     names = np.array([format_number(value) for value in path.lams])
     layers = {
@@ -64,8 +64,9 @@ def evidence_curve(path: LambdaPath, lam: float | None = None, title: str = "") 
             spans(low - 0.04, y.limits[0], high + 0.04, y.limits[1]),
             style.ORANGE,
             alpha=0.2,
+            meaning="plausible λ",
         ),
-        "level": _level(data, 0.0),
+        "level": level_line(data, 0.0),
         "curve": Layer("line", xy(x, path.evidence), style.BLUE, 2),
         "points": Layer(
             "points",
@@ -74,10 +75,20 @@ def evidence_curve(path: LambdaPath, lam: float | None = None, title: str = "") 
             5,
             tooltip=(("λ", "lam"), ("Evidence", "y")),
         ),
-        "best": Layer("points", xy(lambda_position(data, path.best), path.gain), style.ORANGE, 10),
-        "now": _now(data, lam, y),
+        "best": Layer(
+            "points",
+            xy(lambda_position(data, path.best), path.gain),
+            style.ORANGE,
+            10,
+            meaning="best λ",
+        ),
+        "now": lambda_line(data, lam, y),
     }
-    return Figure(layers, lambda_axis(data), y, title)
+    caption = (
+        f"How strongly {data.trait} supports each amount of smoothing, λ, over one constant rate "
+        "(the log of the ratio of their marginal likelihoods). A smaller λ lets rates vary more."
+    )
+    return Figure(layers, lambda_axis(data), y, title, caption=caption)
 
 
 def held_out_curve(scores: CrossValidation, lam: float | None = None, title: str = "") -> Figure:
@@ -88,13 +99,19 @@ def held_out_curve(scores: CrossValidation, lam: float | None = None, title: str
     y = Axis("Held-out score, less the best", padded([floor, -0.25 * floor], 0.1))
     errors = spans(x, gap - scores.score_se, x, gap + scores.score_se)
     layers = {
-        "level": _level(data, 0.0),
-        "errors": Layer("segments", errors, style.BLUE, alpha=0.6),
+        "level": level_line(data, 0.0),
+        "errors": Layer("segments", errors, style.BLUE, alpha=0.6, meaning="± 1 standard error"),
         "curve": Layer("line", xy(x, gap), style.BLUE, 2),
-        "best": Layer("points", xy(lambda_position(data, scores.best), 0), style.ORANGE, 10),
-        "now": _now(data, lam, y),
+        "best": Layer(
+            "points", xy(lambda_position(data, scores.best), 0), style.ORANGE, 10, meaning="best λ"
+        ),
+        "now": lambda_line(data, lam, y),
     }
-    return Figure(layers, lambda_axis(data), y, title)
+    caption = (
+        f"How well each λ predicts the {data.trait} of species that were left out of the fit. A λ "
+        "whose bar reaches zero predicts about as well as the best."
+    )
+    return Figure(layers, lambda_axis(data), y, title, caption=caption)
 
 
 def rates_by_lambda(
@@ -113,11 +130,13 @@ def rates_by_lambda(
     chosen = xy() if clade is None else xy(x, np.log10(path.clade_rates(clade)))
     y = log_axis(rate_label(data), padded(rates), most=5)
     layers = {
-        "tips": Layer("line", lines, style.BLUE, 1, alpha=0.4),
-        "clade": Layer("line", chosen, style.ORANGE, 3),
-        "now": _now(data, lam, y),
+        "tips": Layer("line", lines, style.BLUE, 1, alpha=0.4, meaning="a tip"),
+        "clade": Layer("line", chosen, style.ORANGE, 3, meaning="the chosen clade"),
+        "now": lambda_line(data, lam, y),
     }
-    return Figure(layers, lambda_axis(data), y, title)
+    which = "each tip" if len(shown) == len(tips) else f"an even sample of {len(shown)} tips"
+    caption = f"The rate of {data.trait} at {which}, as λ changes. A small λ lets rates fit noise."
+    return Figure(layers, lambda_axis(data), y, title, caption=caption)
 
 
 def clade_by_lambda(clade: CladeRate, lam: float | None = None, title: str = "") -> Figure:
@@ -130,12 +149,18 @@ def clade_by_lambda(clade: CladeRate, lam: float | None = None, title: str = "")
         np.log10(np.clip(end, 1e-4, 1e4)) for end in (clade.ratio_lower, clade.ratio_upper)
     )
     layers = {
-        "interval": Layer("area", band(x, low, high), style.ORANGE, alpha=0.22),
-        "level": _level(data, 0.0),
+        "interval": Layer(
+            "area", band(x, low, high), style.ORANGE, alpha=0.22, meaning="95% interval"
+        ),
+        "level": level_line(data, 0.0),
         "curve": Layer("line", xy(x, ratio), style.ORANGE, 3),
-        "now": _now(data, lam, y),
+        "now": lambda_line(data, lam, y),
     }
-    return Figure(layers, lambda_axis(data), y, title)
+    caption = (
+        f"The rate of {data.trait} in {clade.clade}, as a multiple of that in {clade.against}, at "
+        "each λ. Where the band leaves the dashed line, the two clearly differ."
+    )
+    return Figure(layers, lambda_axis(data), y, title, caption=caption)
 
 
 def agreement_map(path: LambdaPath, title: str = "") -> Figure:
@@ -146,14 +171,20 @@ def agreement_map(path: LambdaPath, title: str = "") -> Figure:
     axis = log_axis("Smoothing λ", (low, high), most=4)
     scale = Axis("Correlation of log rates", (0.0, 1.0), ((0.0, "0"), (0.5, "0.5"), (1.0, "1")))
     layers = {"map": Layer("image", {"image": image, "x0": low, "y0": low, "x1": high, "y1": high})}
-    return Figure(layers, axis, axis, title, Colours(scale, style.BLUE_PALETTE), frame=(320, 320))
+    caption = (
+        "Whether two values of λ agree on which branches are fast. Strong blue means that they do."
+    )
+    colours = Colours(scale, style.BLUE_PALETTE)
+    return Figure(
+        layers, axis, axis, title, colours, frame=(320, 320), square=True, caption=caption
+    )
 
 
-def _level(data: Dataset, y: float) -> Layer:
+def level_line(data: Dataset, y: float) -> Layer:
     left, right = lambda_axis(data).limits
     return Layer("segments", spans(left, y, right, y), style.MUTED, 1, dashed=True)
 
 
-def _now(data: Dataset, lam: float | None, y: Axis) -> Layer:
+def lambda_line(data: Dataset, lam: float | None, y: Axis) -> Layer:
     x = lambda_position(data, [] if lam is None else [lam])
-    return Layer("segments", spans(x, y.limits[0], x, y.limits[1]))
+    return Layer("segments", spans(x, y.limits[0], x, y.limits[1]), meaning="the λ in use")

@@ -6,7 +6,7 @@ and send the browser just the columns that differ.
 
 import math
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,26 +17,46 @@ Limits = tuple[float, float]
 Kind = Literal["line", "area", "segments", "painted", "boxes", "points", "labels", "image"]
 
 
+class Ruler(NamedTuple):
+    """Time as figures show it. Positions run from 0 at the root to `height`, and ticks give ages."""
+
+    height: float
+    youngest: float = 0.0
+
+    def position(self, age: float) -> float:
+        return self.height + self.youngest - age
+
+    def ticks(self, left: float, right: float) -> tuple[tuple[float, str], ...]:
+        """Round ages between two positions, and never beyond the tree."""
+        young, old = self.position(min(right, self.height)), self.position(max(left, 0.0))
+        ages = even_ticks(young - 1e-9 * self.height, old) if young < old else ()
+        return tuple((self.position(age), text) for age, text in ages[::-1])
+
+
 @dataclass(frozen=True)
 class Axis:
     """An axis. `ticks` are (position, text) pairs, or None for automatic ones.
 
-    An axis with a `ruler` is ticked evenly from 0 to that value, and more finely when zoomed.
+    An axis with a `ruler` is one of time, and is ticked more finely when zoomed.
     """
 
     label: str
     limits: Limits
     ticks: tuple[tuple[float, str], ...] | None = None
     visible: bool = True
-    ruler: float | None = None
+    ruler: Ruler | None = None
 
 
 @dataclass(frozen=True)
 class Colours:
-    """How the `color` columns of a figure become colours."""
+    """How the `color` columns of a figure become colours.
+
+    `beyond` says whether values lie past its lower and its upper end, and so take that end's colour.
+    """
 
     axis: Axis
     palette: tuple[str, ...] = RATE_PALETTE
+    beyond: tuple[bool, bool] = (False, False)
 
 
 @dataclass(frozen=True)
@@ -44,7 +64,7 @@ class Layer:
     """One kind of mark, drawn from columns.
 
     ====================  ========================================================================
-    line, area            x, y. NaN breaks a line; an area is its closed outline.
+    line, area            x, y. NaN breaks a line, and ends one closed outline of an area.
     segments, boxes       x0, y0, x1, y1
     painted               x0, y0, x1, y1, color0, color1: the colour changes along each segment.
     points                x, y
@@ -56,6 +76,7 @@ class Layer:
     size, in pixels. `tooltip` pairs a heading with a column. A `node` column lets a view tell
     which node is under the pointer. Labels that are `rows` sit one unit of y apart, and are
     sized and thinned to the room that they have. A layer that `moves` is animated in the browser.
+    `meaning` is what the figure's key says of its colour.
     """
 
     kind: Kind
@@ -67,6 +88,8 @@ class Layer:
     align: Literal["left", "center", "right"] = "left"
     rows: bool = False
     moves: bool = False
+    italic: bool = False
+    meaning: str = ""
     tooltip: tuple[tuple[str, str], ...] = ()
 
     @property
@@ -81,7 +104,10 @@ class Layer:
 
 @dataclass(frozen=True)
 class Figure:
-    """Layers from back to front. `frame` is the plotting area of a still picture, in pixels."""
+    """Layers from back to front. `frame` is the plotting area of a still picture, in pixels.
+
+    A `square` one keeps that shape at any size. `caption` explains it without the text around it.
+    """
 
     layers: dict[str, Layer]
     x: Axis
@@ -90,6 +116,14 @@ class Figure:
     colours: Colours | None = None
     colour_bar: bool = True
     frame: tuple[int, int] = (480, 300)
+    square: bool = False
+    caption: str = ""
+
+    @property
+    def key(self) -> dict[str, Layer]:
+        """What each colour means, for the layers that say."""
+        shown = (layer for layer in self.layers.values() if layer.meaning and not layer.is_empty)
+        return {layer.meaning: layer for layer in shown}
 
     @property
     def limits(self) -> tuple[float, float, float, float]:
@@ -133,7 +167,7 @@ def even_ticks(low: float, high: float) -> tuple[tuple[float, str], ...]:
     decade = 10.0 ** math.floor(math.log10((high - low) / 7))
     step = next(decade * k for k in (1, 2, 5, 10) if decade * k * 7 >= high - low)
     places = range(math.ceil(low / step), int(high / step + 1e-6) + 1)
-    return tuple((k * step, f"{k * step:.10g}") for k in places)
+    return tuple((k * step, f"{k * step + 0:.10g}") for k in places)
 
 
 def log_axis(label: str, limits: Limits, most: int = 7) -> Axis:

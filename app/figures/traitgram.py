@@ -1,13 +1,15 @@
 """The traitgram: the tree with each node at its trait value."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from traitscope.app.figures import style
-from traitscope.app.figures.scales import rate_colours, time_axis, trait_axis
+from traitscope.app.figures.painting import painting
+from traitscope.app.figures.scales import trait_axis
 from traitscope.app.figures.spec import Colours, Figure, Layer, spans, xy
-from traitscope.app.figures.tree import line_width, node_targets, painted_ends
+from traitscope.app.figures.tree_layout import line_width, node_targets, painted_ends
 from traitscope.arrays import Flags, Floats
 from traitscope.data.dataset import Dataset
 
@@ -37,13 +39,17 @@ def traitgram(
     colours: Colours | None = None,
     distinct: Flags | None = None,
     marked: int | None = None,
+    clade: int | None = None,
+    youngest: float | None = None,
     title: str = "",
+    model: str = "",
 ) -> Figure:
     """Every node's trait value through time, painted by rate. Arguments are as for `rate_tree`."""
-    tree = data.tree
+    part = painting(data, log_rates, colours, distinct, marked, clade, youngest)
+    data, tree, values = part.data, part.data.tree, values[part.nodes]
     below = np.arange(1, tree.n_nodes)
     above = tree.parent[below]
-    start, end = painted_ends(tree, log_rates, distinct)
+    start, end = painted_ends(tree, part.log_rates, part.distinct)
     branches = spans(
         *(tree.depth[above], values[above], tree.depth[below], values[below]),
         color0=start[below],
@@ -53,16 +59,29 @@ def traitgram(
     layers = {
         **bound_layers(data, walls),
         "branches": Layer("painted", branches, size=max(1.0, 0.7 * line_width(tree))),
-        **lineage_layers(data, values, marked),
+        **lineage_layers(data, values, part.marked),
+        "greyed": part.greyed,
         "nodes": node_targets(tree, values, ("Value", "y")),
     }
+    opening = (
+        f"The estimated {data.trait} of each ancestor in {part.subject}, joined by branches that are "
+        f"coloured by their rate{f', under {model}' * bool(model)}."
+    )
     return Figure(
         layers,
-        x=time_axis(data, MARGIN),
+        x=replace(part.time, limits=(part.time.limits[0], MARGIN * tree.height)),
         y=trait_axis(data, *walls.bounds),
         title=title,
-        colours=colours or rate_colours(data, log_rates),
+        colours=part.colours,
+        caption=" ".join([opening, *part.sentences(), *describe_walls(walls)]),
     )
+
+
+def describe_walls(walls: Walls) -> list[str]:
+    """For a caption."""
+    drawn = [tentative for bound, tentative in zip(*walls, strict=True) if bound is not None]
+    dashed = " A dashed one comes from the data, and no test has confirmed it." * any(drawn)
+    return [f"Green lines are the bounds.{dashed}"] if drawn else []
 
 
 def bound_layers(data: Dataset, walls: Walls) -> dict[str, Layer]:

@@ -5,12 +5,13 @@ import numpy as np
 from traitscope.app.figures import style
 from traitscope.app.figures.scales import rate_label
 from traitscope.app.figures.spec import Axis, Figure, Layer, log_axis, padded, spans, xy
-from traitscope.app.figures.tree import node_names
+from traitscope.app.figures.tree_layout import node_names
 from traitscope.arrays import Flags, Floats
 from traitscope.calibration.bootstrap import describe_p
 from traitscope.calibration.result import BootstrapTest
 from traitscope.inference.profiles import LABELS, BoundedProfiles, GridConvergence
 from traitscope.multirate.intervals import RateIntervals
+from traitscope.multirate.words import describe_fit
 from traitscope.wording import clipped
 
 _MOST_INTERVALS = 600
@@ -24,8 +25,13 @@ def ranked_intervals(
     level: float,
     stressed: Flags,
     title: str,
+    meanings: tuple[str, str, str],
+    caption: str,
 ) -> Figure:
-    """Rates with their lower and upper ends, from slowest to fastest; of many, an even sample."""
+    """Rates with their lower and upper ends, from slowest to fastest; of many, an even sample.
+
+    `meanings` are those of the intervals, the stressed ones and the level.
+    """
     rank = np.unique(np.linspace(0, len(names) - 1, _MOST_INTERVALS).round().astype(int))
     shown = np.argsort(estimates[0], kind="stable")[rank]
     rate, low, high = (np.log10(np.clip(values[shown], 1e-300, 1e300)) for values in estimates)
@@ -39,19 +45,26 @@ def ranked_intervals(
     tooltip = (("Name", "label"), ("Rate", "words"))
     layers = {
         "intervals": Layer(
-            "segments", spans(rank + 1, low, rank + 1, high), style.MUTED, width, 0.5
+            "segments",
+            spans(rank + 1, low, rank + 1, high),
+            style.MUTED,
+            width,
+            0.5,
+            meaning=meanings[0],
         ),
         "stressed": Layer(
             "segments",
             spans(rank[bold] + 1, low[bold], rank[bold] + 1, high[bold]),
             style.ORANGE,
             width,
+            meaning=meanings[1],
         ),
         "level": Layer(
             "segments",
             spans(*np.ravel([x.limits, [np.log10(level)] * 2], "F")),
             size=1,
             dashed=True,
+            meaning=meanings[2],
         ),
         "rates": Layer(
             "points",
@@ -59,13 +72,15 @@ def ranked_intervals(
             style.BLUE,
             4,
             tooltip=tooltip,
+            meaning="rate",
         ),
     }
-    return Figure(layers, x, y, title)
+    sample = f" An even sample of {len(shown)} is shown." * (len(shown) < len(names))
+    return Figure(layers, x, y, title, caption=caption + sample)
 
 
 def branch_intervals(intervals: RateIntervals, title: str = "") -> Figure:
-    """Every branch's rate and 95% interval; in orange, those told from the dashed background."""
+    """Every branch's rate and 95% interval; in orange, those that differ from the background."""
     data = intervals.data
     rates = intervals.fit.branch_rates, intervals.branch_lower, intervals.branch_upper
     return ranked_intervals(
@@ -74,6 +89,11 @@ def branch_intervals(intervals: RateIntervals, title: str = "") -> Figure:
         labels=("Branches, from slowest to fastest", rate_label(data)),
         level=intervals.background,
         stressed=intervals.distinct[1:],
+        meanings=("95% interval", "clearly faster or slower", "typical rate"),
+        caption=(
+            f"The rate of {data.trait} on each branch, with its 95% interval, under "
+            f"{describe_fit(intervals.fit)}. The typical rate is the geometric mean over the tree."
+        ),
         title=title,
     )
 
@@ -98,17 +118,31 @@ def null_histogram(test: BootstrapTest, title: str = "") -> Figure:
     rows = top * np.array([0.95, 0.85])[: len(lines)]
     layers = {
         "simulated": Layer(
-            "boxes", spans(edges[:-1], 0, edges[1:], counts), style.MUTED, alpha=0.7
+            "boxes",
+            spans(edges[:-1], 0, edges[1:], counts),
+            style.MUTED,
+            alpha=0.7,
+            meaning="simulated data",
         ),
         "observed": Layer(
-            "segments", spans(test.statistic, 0, test.statistic, 0.77 * top), style.ORANGE, 3
+            "segments",
+            spans(test.statistic, 0, test.statistic, 0.77 * top),
+            style.ORANGE,
+            3,
+            meaning="the real data",
         ),
         "words": Layer("labels", xy(low, rows, text=np.array(lines)), size=11),
     }
     x = Axis(
         test.wording.statistic[0].upper() + test.wording.statistic[1:], padded([low, high], 0.02)
     )
-    return Figure(layers, x, Axis("Simulated data sets", (0.0, top)), title, frame=(400, 240))
+    caption = (
+        f"The test of {test.wording.tested.removeprefix('for ')}. Grey bars count {test.replicates:,} data sets that were "
+        "simulated on the same tree without the effect. The p-value is the share of data sets that "
+        "reach the orange line, which marks the real data."
+    )
+    y = Axis("Simulated data sets", (0.0, top))
+    return Figure(layers, x, y, title, frame=(400, 240), caption=caption)
 
 
 def profile_curve(profiles: BoundedProfiles, name: str, title: str = "") -> Figure:
@@ -131,7 +165,11 @@ def profile_curve(profiles: BoundedProfiles, name: str, title: str = "") -> Figu
     curve = xy(values, np.maximum(profile.log_likelihood - best, -10 * drop))
     layers = {
         "interval": Layer(
-            "boxes", spans(low, y.limits[0], high, y.limits[1]), style.TEAL, alpha=0.16
+            "boxes",
+            spans(low, y.limits[0], high, y.limits[1]),
+            style.TEAL,
+            alpha=0.16,
+            meaning="95% interval",
         ),
         "level": Layer(
             "segments", spans(limits[0], -drop, limits[1], -drop), style.MUTED, 1, dashed=True
@@ -139,7 +177,12 @@ def profile_curve(profiles: BoundedProfiles, name: str, title: str = "") -> Figu
         "curve": Layer("line", curve, style.TEAL, 2),
         "estimate": Layer("points", xy(estimate, 0), style.TEAL, 8),
     }
-    return Figure(layers, x, y, title, frame=(320, 220))
+    caption = (
+        f"How well each value of the {LABELS[name]} fits {profiles.fit.data.trait}, with the bounded "
+        "model's other parameters at their best for it (the profile likelihood). The point is the "
+        "estimate, and values above the dashed line make up the 95% interval."
+    )
+    return Figure(layers, x, y, title, frame=(320, 220), caption=caption)
 
 
 def grid_curve(convergence: GridConvergence, title: str = "") -> Figure:
@@ -154,11 +197,18 @@ def grid_curve(convergence: GridConvergence, title: str = "") -> Figure:
     layers = {
         "curve": Layer("line", xy(x, gap), style.TEAL, 2),
         "grids": Layer("points", xy(x, gap), style.TEAL, 6),
-        "used": Layer("points", xy(x[own], gap[own]), style.ORANGE, 10),
+        "used": Layer(
+            "points", xy(x[own], gap[own]), style.ORANGE, 10, meaning="the grid that was used"
+        ),
     }
     y = Axis(
         "Δ log-likelihood",
         padded([-reach, reach], 0.15),
         tuple((at, f"{at:g}") for at in (-reach, 0, reach)),
     )
-    return Figure(layers, Axis("Grid size", padded(x), ticks), y, title, frame=(320, 220))
+    caption = (
+        "The bounded model's log-likelihood on grids of different sizes, less that on the finest. "
+        "The grid is fine enough if the curve is flat from the orange point on."
+    )
+    size = Axis("Grid size", padded(x), ticks)
+    return Figure(layers, size, y, title, frame=(320, 220), caption=caption)

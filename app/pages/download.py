@@ -19,6 +19,7 @@ from traitscope.app.views.widgets.elements import Element, Image, line, now, sta
 from traitscope.app.views.widgets.files import Download
 from traitscope.app.views.widgets.inputs import Select
 from traitscope.declarations import Analysis as Declared
+from traitscope.declarations import applies
 from traitscope.export.nexus import annotated_nexus
 from traitscope.export.tables import csv_bytes, data_table
 from traitscope.models import ANALYSES, shared_by
@@ -83,7 +84,7 @@ class DownloadPage(Page):
             Download(
                 label,
                 partial(self._table, declared, name),
-                visible=lambda declared=declared: declared.applies_to(self.analysis.data),
+                visible=lambda declared=declared: applies(declared, self.analysis.data),
             )
             for declared in ANALYSES.values()
             for name, label in declared.tables

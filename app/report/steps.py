@@ -12,7 +12,7 @@ from traitscope.bounded.settings import given_bounds
 from traitscope.calibration.bootstrap import check_settings
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Clade, Tree
-from traitscope.declarations import Analysis
+from traitscope.declarations import Analysis, applies
 from traitscope.errors import InputError
 from traitscope.inference.model import COMPARISON, VERDICTS
 from traitscope.models import ANALYSES, MODELS, settings_of, shared_by
@@ -63,7 +63,7 @@ class Plan:
                 if CLADE in analysis.settings:
                     for number, clade in enumerate(self._clades, 1):
                         yield Step(f"clade_{number}", analysis, model.title, {CLADE.name: clade})
-                elif analysis.heading and analysis.applies_to(self.data):
+                elif analysis.heading and applies(analysis, self.data):
                     yield Step(analysis.name, analysis, model.title)
 
     def run(self, executor: Executor | None, progress: Progress) -> None:

@@ -1,5 +1,6 @@
 """A finding counts only if it survives each other explanation that the data point to."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
@@ -78,8 +79,12 @@ def run_checks(
     bootstrap: Bootstrap,
     progress: Progress | None = None,
     challenges: Iterable[Challenge] = (),
+    spared: float = math.inf,
 ) -> tuple[Check, ...]:
-    """Test the data as given, then against each rival in turn until one explains them."""
+    """Test the data as given, then against each rival in turn until one explains them.
+
+    A finding that keeps the share `spared` of its statistic without an outlier does not rest on it.
+    """
     plain = question.trial(data, se, None)
     first = _check(CHANCE, plain, bootstrap, _slowing(progress, 0))
     checks, drawn = [first], first.null_statistics
@@ -87,6 +92,8 @@ def run_checks(
         _mundane(question, data, se), filter(None, (offer(plain) for offer in challenges))
     )
     for rival, trial in rivals if first.p_value <= LEVEL else ():
+        if rival.tip and not rival.scale and trial.observed > spared * plain.observed:
+            continue
         if rival.mild and (trial.null.resembles(plain.null) or far_beyond(trial.observed, drawn)):
             checks.append(Check(rival, trial.observed, drawn, p_value(trial.observed, drawn)))
         elif trial.observed <= 0 < plain.observed:  # The rival fits better outright.

@@ -70,7 +70,7 @@ class NullModel:
             values = self.reshape(values) if self.reshape else values
             values += error_sd * draws[1, order[tree.tips]]
             values = impose_ties(values, ties) if ties[-1] < len(values) - 1 else values
-            made.append(replace(data, values=values, notes=(), truth=None))
+            made.append(replace(data, values=values, notes=(), truth=None, groups=None))
         return made
 
     def resembles(self, other: "NullModel") -> bool:
@@ -104,6 +104,6 @@ def null_from(fit: GaussianFit) -> NullModel:
 def name_ranks(tree: Tree) -> Ints:
     """Each node's place in the alphabet, which rotating the tree does not change."""
     if tree not in _RANKS:
-        order = sorted(range(tree.n_nodes), key=tree.node_names.__getitem__)
+        order = sorted(range(tree.n_nodes), key=tree.spans.__getitem__)
         _RANKS[tree] = np.argsort(order)
     return _RANKS[tree]

@@ -1,6 +1,6 @@
 """A tree with one trait value a tip: what every model is fitted to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any
@@ -8,13 +8,17 @@ from typing import Any
 import numpy as np
 
 from traitscope.arrays import Flags, Floats, frozen
-from traitscope.data.history import History
+from traitscope.data.group_cells import describe_uncertain, read_groups
+from traitscope.data.groups import CLADES, Groups, from_clades
+from traitscope.data.names import TipIndex
 from traitscope.data.pruning import Pruned, describe_root_move, prune
 from traitscope.data.scales import Scale, allows, slope, transformed, whole_of
-from traitscope.data.tree import Tree
+from traitscope.data.tree import Clade, Tree
 from traitscope.errors import InputError
 from traitscope.notes import Note, as_notes, change
 from traitscope.wording import printable, quote
+
+_ON_GROUPS = ("respelt-groups", "uncertain-groups", "many-maps")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,8 +46,8 @@ class Dataset:
         For simulated data, what generated them.
     scale
         "log" or "logit" if the values are known to be transformed already.
-    history
-        For a SIMMAP tree, the states along each branch of `tree`.
+    groups
+        The groups that the species fall into, if any were given.
     """
 
     tree: Tree
@@ -55,7 +59,7 @@ class Dataset:
     credit: str = ""
     truth: Any = None
     scale: Scale = None
-    history: History | None = None
+    groups: Groups | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "notes", as_notes(self.notes))
@@ -67,10 +71,10 @@ class Dataset:
                     "tips. Give one number a tip, or use load() to match them by name."
                 )
             object.__setattr__(self, name, array)
-        if self.history and not self.history.fits(self.tree):
+        if self.groups and not self.groups.fits(self.tree):
             raise InputError(
-                "The times of the mapped history do not add up to the tree's branch lengths. "
-                "With another tree, give another history or history=None."
+                "The groups belong to a tree with other tips or branch lengths. With another "
+                "tree, give other groups or groups=None."
             )
 
     def __reduce__(self) -> tuple:
@@ -79,10 +83,57 @@ class Dataset:
 
     def __repr__(self) -> str:
         head = f"{self.trait} at {self.tree.n_tips:,} tips; tree height {self.tree.height:.4g}"
-        return "\n".join([f"{head} {self.time_unit}".strip(), *(f"Note: {n}" for n in self.notes)])
+        lines = [f"{head} {self.time_unit}".strip(), *[repr(self.groups)] * bool(self.groups)]
+        return "\n".join([*lines, *(f"Note: {note}" for note in self.notes)])
 
     def __str__(self) -> str:
         return printable(repr(self))
+
+    @property
+    def has_fossils(self) -> bool:
+        return self.tree.has_fossils
+
+    def name_clades(self, clades: Mapping[str, Clade]) -> "Dataset":
+        """The same data with names for clades, which every figure, table and sentence then uses.
+
+        Parameters
+        ----------
+        clades
+            Each name with two or more tips, whose most recent common ancestor starts the clade.
+        """
+        tree, by_clade = self.tree.named(clades), self.groups and self.groups.kind == "clades"
+        return replace(self, tree=tree, groups=from_clades(tree) if by_clade else self.groups)
+
+    def group_by(self, groups: Any) -> "Dataset":
+        """The same data with the species in groups.
+
+        Parameters
+        ----------
+        groups
+            A Series or dict with each species' group; a dict of clades as for `name_clades`; or
+            "clades" for those that have been named. A clade inside another is a group of its own.
+        """
+        notes = [note for note in self.notes if note.code not in _ON_GROUPS]
+        if isinstance(groups, str) and groups == CLADES:
+            if (found := from_clades(self.tree)) is None:
+                raise InputError("To compare clades, first name at least one.")
+            return replace(self, groups=found, notes=tuple(notes))
+        if not hasattr(groups, "items"):
+            raise InputError(
+                f'Groups are a Series or dict by species, a dict of clades, or "{CLADES}". To take '
+                "them from a column of a file, give its name to load()."
+            )
+        given = list(groups.items())
+        if given and all(isinstance(tips, list | tuple | set) for _, tips in given):
+            return self.name_clades(dict(given)).group_by(CLADES)
+        names, label = self.tree.tip_names, str(getattr(groups, "name", None) or "group")
+        tips = TipIndex(names).find_all([str(name) for name, _ in given]).tolist()
+        texts = ("" if group is None else str(group) for _, group in given)
+        cells = [(tip, text) for tip, text in zip(tips, texts, strict=True) if tip >= 0]
+        found, remarks = read_groups(label, names, cells)
+        return replace(
+            self, groups=found, notes=(*notes, *remarks, *describe_uncertain(found, names))
+        )
 
     def without(self, tips: str | Iterable[str]) -> "Dataset":
         """The same data less one species, or several."""
@@ -106,7 +157,7 @@ class Dataset:
             se=None if self.se is None else self.se[keep],
             notes=(*self.notes, *notes),
             truth=None,
-            history=self.history and self.history.moved(pruned.onto),
+            groups=self.groups and self.groups.subset(pruned, keep),
         )
 
     def transformed(self, scale: str) -> "Dataset":

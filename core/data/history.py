@@ -48,6 +48,19 @@ class History:
         on_branch = range(*np.searchsorted(self.branch, [node, node + 1]))
         return [(self.states[self.state[at]], float(self.time[at])) for at in on_branch]
 
+    @property
+    def before_end(self) -> Floats:
+        """(n_segments,) The time from each segment's end to that of its branch."""
+        elapsed = np.cumsum(self.time)
+        last = np.searchsorted(self.branch, self.branch, side="right") - 1
+        return np.asarray(elapsed[last] - elapsed)
+
+    def previous(self, tree: Tree) -> Ints:
+        """(n_segments,) The segment that leads into each; −1 for those that leave the root."""
+        inherited = np.searchsorted(self.branch, tree.parent[self.branch], side="right") - 1
+        first = np.append(True, np.diff(self.branch) != 0)
+        return np.where(first, inherited, np.arange(len(self.branch)) - 1)
+
     def fits(self, tree: Tree) -> bool:
         """Whether the times add up to this tree's branch lengths."""
         lengths = np.bincount(self.branch, self.time)

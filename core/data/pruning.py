@@ -61,7 +61,11 @@ def prune(tree: Tree, keep: Flags) -> Pruned:
             collapsed.append(node)
             chain.clear()
         anchor[node] = above, distance
-    pruned = Tree(np.array(parent), np.array(length), tuple(compress(tree.tip_names, keep)))
+    forks = set(parent)
+    moved = ((0 if node == root else onto[node], name) for node, name in tree.clade_names)
+    names = {node: name for node, name in moved if node >= 0 and node in forks}
+    tips = tuple(compress(tree.tip_names, keep))
+    pruned = Tree(np.array(parent), np.array(length), tips, tuple(sorted(names.items())))
     return Pruned(pruned, root, np.array(collapsed, dtype=np.int64), np.array(onto))
 
 

@@ -1,8 +1,8 @@
 """A rooted tree as arrays."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +16,7 @@ Clade = int | str | Iterable[str]
 """A node's number or name, or tips whose most recent common ancestor is meant."""
 
 _PADDING = 1e-7  # As a share of the tree's height.
+LONGEST_NAME = 60
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,11 +34,14 @@ class Tree:
         The length of the branch above each node; 0 for the root.
     tip_names : (n_tips,)
         In the order of `tips`.
+    clade_names
+        The nodes that were given a name, each with that name, in preorder.
     """
 
     parent: Ints
     branch_length: Floats
     tip_names: tuple[str, ...]
+    clade_names: tuple[tuple[int, str], ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "parent", frozen(self.parent, np.int64))
@@ -50,7 +54,7 @@ class Tree:
             )
 
     def __reduce__(self) -> tuple:
-        return Tree, (self.parent, self.branch_length, self.tip_names)
+        return Tree, (self.parent, self.branch_length, self.tip_names, self.clade_names)
 
     def __repr__(self) -> str:
         return f"Tree of {self.n_tips:,} tips, height {self.height:.4g}"
@@ -100,7 +104,18 @@ class Tree:
         return frozen(end - first, np.int64)
 
     @cached_property
+    def has_fossils(self) -> bool:
+        """Whether tips differ in age by more than rounded branch lengths could explain."""
+        return bool(np.ptp(self.depth[self.tips]) > 0.01 * self.height)
+
+    @cached_property
     def node_names(self) -> tuple[str, ...]:
+        """The name that a clade was given, or else its entry in `spans`."""
+        given = dict(self.clade_names)
+        return tuple(map(given.get, range(self.n_nodes), self.spans)) if given else self.spans
+
+    @cached_property
+    def spans(self) -> tuple[str, ...]:
         """A tip's name, or "A + B" for the most recent common ancestor of tips A and B.
 
         Each child offers its alphabetically first tip and the first two offers are taken, so a
@@ -124,7 +139,33 @@ class Tree:
     @cached_property
     def _node_by_name(self) -> dict[str, int]:
         tips = dict(zip(self.tip_names, self.tips.tolist(), strict=True))
-        return {name: node for node, name in enumerate(self.node_names)} | tips
+        given = {name: node for node, name in self.clade_names}
+        return {name: node for node, name in enumerate(self.spans)} | given | tips
+
+    def named(self, clades: Mapping[str, Clade]) -> "Tree":
+        """The same tree with these clades named. A new name replaces an older one."""
+        if not isinstance(clades, Mapping):
+            raise InputError(
+                'Give clades as a dict, such as {"Bears": ["U._arctos", "U._maritimus"]}.'
+            )
+        given: dict[int, str] = {}
+        for written, clade in clades.items():
+            name, node = " ".join(str(written).split()), self.find(clade)
+            self._check_clade_name(name, node)
+            if given.setdefault(node, name) != name:
+                raise InputError(f"{quote(given[node])} and {quote(name)} are the same clade.")
+        kept = {node: name for node, name in self.clade_names if name not in given.values()}
+        return replace(self, clade_names=tuple(sorted((kept | given).items())))
+
+    def _check_clade_name(self, name: str, node: int) -> None:
+        if not (0 < len(name) <= LONGEST_NAME and name.isprintable()) or " + " in name:
+            raise InputError(
+                f'A clade\'s name has 1 to {LONGEST_NAME} letters, no " + ", unlike {quote(name)}.'
+            )
+        if name in self.tip_names:
+            raise InputError(f"{quote(name)} is the name of a tip. Give the clade another.")
+        if not self.n_children[node]:
+            raise InputError(f"{quote(name)} is one species. Name two or more that span the clade.")
 
     @cached_property
     def coincident_tips(self) -> tuple[Ints, ...]:

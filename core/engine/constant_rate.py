@@ -11,6 +11,7 @@ import numpy as np
 
 from traitscope.arrays import Floats
 from traitscope.engine.pruning import LOG_2PI, prune_upward, smooth_downward, sum_contrast_products
+from traitscope.engine.regression import regress
 from traitscope.engine.sample import UNOBSERVED, Sample, noise_floor
 from traitscope.engine.search import record, searching, start_search, trial
 from traitscope.jit import kernel
@@ -32,21 +33,28 @@ class Estimate(NamedTuple):
 @kernel
 def maximise(sample: Sample, growth_limit: float, tolerance: float) -> Estimate:
     """Fit every parameter, with growth between 0 and `growth_limit`, of either sign."""
-    n_nodes = len(sample.parent)
-    unit_variance, stretch = np.zeros(n_nodes), np.zeros(n_nodes)
     estimate = Estimate(0.0, 0.0, 0.0, 0.0, 0.0)
     search = start_search(0.0, math.log1p(abs(growth_limit)), 10.0, tolerance)
     while searching(search):
         growth = math.copysign(math.expm1(trial(search)), growth_limit)
-        unit_rate = _warp_time(sample, growth, unit_variance, stretch)
-        value, scale, root, noise = _maximise_variances(sample, unit_variance, stretch, tolerance)
-        estimate = Estimate(value, scale * unit_rate, root, growth, noise)
-        record(search, value)
+        estimate = at_growth(sample, growth, tolerance, None)
+        record(search, estimate.log_likelihood)
     return estimate
 
 
 @kernel
-def _warp_time(sample: Sample, growth: float, unit_variance: Floats, stretch: Floats) -> float:
+def at_growth(sample: Sample, growth: float, tolerance: float, design: Floats | None) -> Estimate:
+    """Fit the other parameters. With a `design` (n_nodes, k), the tips' means are linear in it."""
+    unit_variance, stretch = np.empty(len(sample.parent)), np.empty(len(sample.parent))
+    unit_rate = warp_time(sample, growth, unit_variance, stretch)
+    value, scale, root, noise = _maximise_variances(
+        sample, unit_variance, stretch, tolerance, design
+    )
+    return Estimate(value, scale * unit_rate, root, growth, noise)
+
+
+@kernel
+def warp_time(sample: Sample, growth: float, unit_variance: Floats, stretch: Floats) -> float:
     """Fill each branch's variance and each tip's multiplier; return the σ² that these stand for.
 
     Variances are ∫ exp(growth · time) over the branch, scaled to add up to 1 at depth 1.
@@ -65,7 +73,7 @@ def _warp_time(sample: Sample, growth: float, unit_variance: Floats, stretch: Fl
 
 @kernel
 def _maximise_variances(
-    sample: Sample, unit_variance: Floats, stretch: Floats, tolerance: float
+    sample: Sample, unit_variance: Floats, stretch: Floats, tolerance: float, design: Floats | None
 ) -> tuple[float, float, float, float]:
     """The log-likelihood, scale, root and noise at their best for one shape of tree.
 
@@ -87,9 +95,15 @@ def _maximise_variances(
         scales = start_search(-25.0 * known, 20.0 * known, 10.0, tolerance)
         while searching(scales):
             scale = math.exp(trial(scales))
-            log_det, squares, root, fixed = _regress(
-                sample, unit_variance, stretch, uneven, scale, scale * ratio, work
-            )
+            if design is None:  # numba compiles only the branch that the argument's type allows.
+                log_det, squares, root, fixed = _regress(
+                    sample, unit_variance, stretch, uneven, scale, scale * ratio, work
+                )
+            else:
+                log_det, table, fixed = regress_on(
+                    design, sample, unit_variance, stretch, scale, scale * ratio
+                )
+                squares = table[-1, -1]
             count = n_tips - fixed
             factor = 1.0 if known else squares / count
             value = log_stretch - (count * (LOG_2PI + math.log(factor)) + log_det) / 2
@@ -137,6 +151,29 @@ def _regress(
         return log_det + 2 * math.log(design[0]), squares, root, True
     squares += (mean[0] - root * design[0]) ** 2 / spread
     return log_det + math.log(spread), squares, root, False
+
+
+@kernel
+def regress_on(
+    design: Floats,
+    sample: Sample,
+    unit_variance: Floats,
+    stretch: Floats,
+    scale: float,
+    noise: float,
+) -> tuple[float, Floats, bool]:
+    """`regress` of the stretched tips on a stretched design."""
+    n_nodes, size = design.shape
+    columns, variance, at_root = np.empty((n_nodes, size + 1)), np.empty(n_nodes), 1.0
+    for node in range(n_nodes):
+        error = (sample.error[node] + noise * sample.noisy[node]) * stretch[node] ** 2
+        variance[node] = error if stretch[node] else UNOBSERVED
+        for i in range(size):
+            columns[node, i] = stretch[node] * design[node, i]
+        columns[node, size] = stretch[node] * sample.value[node]
+        at_root = stretch[node] if stretch[node] and sample.depth[node] == 0 else at_root
+    log_det, table, fixed = regress(sample.parent, scale * unit_variance, variance, columns)
+    return log_det + (2 * math.log(at_root) if fixed else 0.0), table, fixed
 
 
 @kernel

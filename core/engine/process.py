@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from traitscope.arrays import Floats, Ints, frozen
+from traitscope.data.groups import Groups
+from traitscope.data.history import History
 from traitscope.data.tree import Tree
 from traitscope.engine.pruning import descend
 
@@ -14,7 +16,8 @@ class Process:
     """An unbounded Gaussian process on a tree.
 
     Log rate is linear along a branch or, if `stepwise`, changes at its midpoint. With `alpha` above
-    0 the trait is pulled toward `optimum`, and the rate is the same everywhere.
+    0 the trait is pulled toward `optimum`, and the rate is the same everywhere. `direction` is
+    how far the trait's mean moves in unit time.
     """
 
     tree: Tree
@@ -22,6 +25,7 @@ class Process:
     stepwise: bool = False
     alpha: float = 0.0
     optimum: float = 0.0
+    direction: float = 0.0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "node_log_rates", frozen(self.node_log_rates))
@@ -31,7 +35,28 @@ class Process:
         nodes = np.arange(self.tree.n_nodes)
         change = random.normal(size=len(nodes)) * np.sqrt(self.variance(nodes, 0.0, 1.0))
         change[0] = root - self.optimum
-        return self.optimum + descend(self.tree.parent.copy(), self.decay(nodes, 0.0, 1.0), change)
+        wander = descend(self.tree.parent.copy(), self.decay(nodes, 0.0, 1.0), change)
+        return self.centre(nodes, 1.0) + wander
+
+    def centre(self, branch: Ints, fraction: Floats | float) -> Floats:
+        """The path that the trait wanders about, a fraction of the way along each branch."""
+        time = self.tree.depth[branch] - (1 - fraction) * self.tree.branch_length[branch]
+        return self.optimum + self.direction * time
+
+    @property
+    def log_rates(self) -> Floats:
+        """At each node, with everything that multiplies the rate there."""
+        return self.node_log_rates
+
+    @property
+    def groups(self) -> Groups | None:
+        """The groups that a biologist would see at the tips, if the process has any."""
+        return None
+
+    @property
+    def history(self) -> History | None:
+        """Their true history."""
+        return None
 
     def variance(self, branch: Ints, start: Floats | float, end: Floats | float) -> Floats:
         """The variance gathered between two fractions of the way along each branch."""

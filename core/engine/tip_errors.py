@@ -72,7 +72,7 @@ class TipErrors:
         """The same in a line, with the share of the variance that is not error."""
         if self.exact.all():
             return f"{self.assumed()}."
-        share = format_number(100 * self.inherited, 3 if self.inherited > 0.99 else 2)
+        share = format_number(round(100 * self.inherited, 1), 3 if self.inherited > 0.99 else 2)
         return f"{self.assumed()}; {share}% of their variance is inherited (Pagel's signal)."
 
 
@@ -119,7 +119,8 @@ def _decide(data: Dataset, rule: ErrorRule) -> TipErrors:
     clashes = [group for group in groups if len(group) > 1 and _clash(data, group)]
     if rule is None or not noisy.any():
         _refuse_impossible(data, clashes)
-        errors = _measured(data, TipErrors(rule, known, exact))[0]
+        errors = TipErrors(rule, known, exact)
+        errors = _measured(data, errors)[0] if known.any() else errors
     else:
         errors, with_noise = _measured(data, TipErrors(rule, known, noisy))
         if rule == "auto" and not clashes:

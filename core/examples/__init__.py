@@ -18,6 +18,7 @@ class Example:
 
     `log` says that it needs logging, and `logged` that its file holds logarithms.
     `bounds` are the trait's `lower` and `upper`, where they are known.
+    `groups` is the column that puts the species into groups.
     """
 
     title: str
@@ -27,6 +28,7 @@ class Example:
     logged: bool = False
     time_unit: str = "Myr"
     bounds: Mapping[str, float] = field(default_factory=dict)
+    groups: str | None = None
 
 
 EXAMPLES = {
@@ -36,6 +38,7 @@ EXAMPLES = {
         "Mahler, Revell, Glor & Losos 2010, Evolution 64:2731; as distributed in phytools",
         logged=True,
         time_unit="",  # The tree is scaled to a height of 6.
+        groups="ecomorph",
     ),
     "mammals": Example(
         "Carnivores and ungulates",
@@ -47,6 +50,7 @@ EXAMPLES = {
         "Liolaemid lizards",
         ("temperature",),
         "Esquerré et al. 2019; as distributed in phytools",
+        groups="parity",
     ),
     "turtles": Example(
         "Turtles",
@@ -68,6 +72,18 @@ EXAMPLES = {
         "viralemergence/iceberg",
         bounds={"lower": 0, "upper": 100},
     ),
+    "grunts": Example(
+        "Grunts on and off coral reefs",
+        (
+            *("head_height", "body_size", "adductor_mass", "ascending_process", "raker_length"),
+            *("eye_width", "buccal_length", "buccal_width", "head_length"),
+        ),
+        "The case study of May & Moore 2020, Systematic Biology 69:530; as distributed in the "
+        "RevBayes tutorials (CC BY 4.0)",
+        logged=True,
+        time_unit="",  # The tree is scaled.
+        groups="habitat",
+    ),
 }
 
 
@@ -77,10 +93,11 @@ def example(name: str, trait: str | None = None) -> Dataset:
     Parameters
     ----------
     name
-        "anoles", "mammals", "liolaemids", "turtles", "primates" or "fruit". The last is a
-        percentage, so fit it with `lower=0, upper=100`.
+        "anoles", "mammals", "liolaemids", "turtles", "primates", "fruit" or "grunts". Fruit is a
+        percentage, so fit it with `lower=0, upper=100`. The anoles, liolaemids and grunts have
+        groups.
     trait
-        One of the set's traits; by default its usual one. Only the anoles have several.
+        One of the set's traits; by default its usual one. The anoles and grunts have several.
     """
     if not isinstance(name, str) or name not in EXAMPLES:
         raise InputError(f'There is no example "{name}". Choose from {", ".join(EXAMPLES)}.')
@@ -93,6 +110,7 @@ def example(name: str, trait: str | None = None) -> Dataset:
 @cache
 def _load(name: str, trait: str) -> Dataset:
     source = EXAMPLES[name]
-    data = load(_FOLDER / f"{name}.nwk", _FOLDER / f"{name}.csv", trait, source.log)
+    files = _FOLDER / f"{name}.nwk", _FOLDER / f"{name}.csv"
+    data = load(*files, trait, source.log, groups=source.groups)
     scale = "log" if source.logged else data.scale
     return replace(data, scale=scale, credit=source.credit, time_unit=source.time_unit)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from traitscope.data.history import History
 from traitscope.data.tree import Tree
 from traitscope.readers.nexus import quoted
 
@@ -14,14 +15,27 @@ def label(name: str) -> str:
     return name if _PLAIN.fullmatch(name) else quoted(name)
 
 
-def newick(tree: Tree) -> str:
-    """The tree on one line. A three-way root is marked, or it would read as no root."""
-    return ("[&R] " if tree.n_children[0] == 3 else "") + nested(tree) + "\n"
+def newick(tree: Tree, history: History | None = None) -> str:
+    """The tree on one line, in SIMMAP's form if it has a `history`.
+
+    A three-way root is marked, or it would read as no root.
+    """
+    lengths = (
+        [
+            "{" + ":".join(f"{label(s)},{time!r}" for s, time in history.segments(node)[::-1]) + "}"
+            for node in range(tree.n_nodes)
+        ]
+        if history
+        else None
+    )
+    return ("[&R] " if tree.n_children[0] == 3 else "") + nested(tree, lengths=lengths) + "\n"
 
 
-def nested(tree: Tree, comments: Sequence[str] | None = None) -> str:
+def nested(
+    tree: Tree, comments: Sequence[str] | None = None, lengths: Sequence[str] | None = None
+) -> str:
     """The brackets and the semicolon, with a comment after each node's label if there are any."""
-    parent, length = tree.parent.tolist(), tree.branch_length.tolist()
+    parent, length = tree.parent.tolist(), lengths or list(map(repr, tree.branch_length.tolist()))
     end, names = tree.clade_end.tolist(), iter(tree.tip_names)
     comments = comments or [""] * tree.n_nodes
     parts = []
@@ -32,7 +46,7 @@ def nested(tree: Tree, comments: Sequence[str] | None = None) -> str:
         parts.append(label(next(names)))
         closed = node
         while closed:  # Climb through every clade that ends with this tip.
-            parts.append(f"{comments[closed]}:{length[closed]!r}")
+            parts.append(f"{comments[closed]}:{length[closed]}")
             closed = parent[closed]
             if end[closed] > node + 1:
                 parts.append(",")

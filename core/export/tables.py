@@ -33,8 +33,9 @@ def _as_text(cell: Any) -> Any:
 
 
 def data_table(data: Dataset) -> "pd.DataFrame":
-    """The data as analysed, in the tree's order: species, value, and se if there is any."""
+    """The data as analysed, in the tree's order: species, value, and any se and group."""
     import pandas as pd
 
-    errors = {} if data.se is None else {"se": data.se}
-    return pd.DataFrame({"species": data.tree.tip_names, "value": data.values, **errors})
+    more: dict[str, Any] = {} if data.se is None else {"se": data.se}
+    more |= {"group": data.groups.cells} if data.groups else {}
+    return pd.DataFrame({"species": data.tree.tip_names, "value": data.values, **more})

@@ -10,12 +10,9 @@ from traitscope.engine.constant_rate import TOLERANCE, maximise
 from traitscope.engine.sample import standardise
 from traitscope.engine.tip_errors import ErrorRule, TipErrors, tip_errors
 from traitscope.errors import InputError
-from traitscope.gaussian.result import Baseline, GaussianFit
+from traitscope.gaussian.result import GROWTH_LIMITS, Baseline, GaussianFit
 from traitscope.notes import Note
 from traitscope.result import Score
-
-# 2αH and rH. Stronger OU would underflow, and is white noise on all but the shortest branches.
-_GROWTH_LIMITS = {"bm": 0.0, "ou": 300.0, "eb": -50.0}
 
 NO_ROOM = 0.05
 """In standard deviations of the trait: true values that vary less than this hardly vary at all."""
@@ -66,7 +63,7 @@ def fit_gaussian(
 ) -> GaussianFit:
     """Fit a model by name, under any errors at the tips."""
     sample, units = standardise(data, errors.known, errors.noisy)
-    limit = _GROWTH_LIMITS[model]
+    limit = GROWTH_LIMITS[model]
     estimate = maximise(sample, limit, tolerance)
     require_finite(estimate.log_likelihood)
     notes, n_densities = [], data.tree.n_tips - errors.fixes_root

@@ -2,14 +2,14 @@
 
 from traitscope.declarations import SE, Analysis, Model, Row, Scenario, Setting
 
-_PULL = (
+PULL = (
     Setting("alpha", None, "the strength of the pull"),
     Setting("optimum", None, "where the trait is pulled to"),
 )
 NAMES = {"bm": "Brownian motion", "ou": "Ornstein–Uhlenbeck", "eb": "Early burst"}
 _SCENARIOS = {
     "bm": (Scenario("bm", "gaussian.scenarios:constant"),),
-    "ou": (Scenario("ou", "gaussian.scenarios:pulled", _PULL),),
+    "ou": (Scenario("ou", "gaussian.scenarios:pulled", PULL),),
 }
 
 MODELS = tuple(

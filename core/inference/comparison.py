@@ -10,7 +10,7 @@ from traitscope.bounded.result import BoundedFit
 from traitscope.bounded.settings import BoundSetting
 from traitscope.calibration.bootstrap import Bootstrap, check_settings
 from traitscope.data.dataset import Dataset
-from traitscope.declarations import resolve
+from traitscope.declarations import applies, resolve
 from traitscope.engine.tip_errors import ErrorRule
 from traitscope.errors import InputError
 from traitscope.gaussian.model import NAMES
@@ -122,6 +122,14 @@ def _row(key: str, score: Score) -> dict[str, Any]:
     }
 
 
+def _fits(key: str, data: Dataset) -> bool:
+    """A model for the groups needs some, and a few tips for each."""
+    enough = not ROWS[key].needs or data.tree.n_tips > 3 + len(
+        data.groups.names if data.groups else ()
+    )
+    return applies(ROWS[key], data) and enough
+
+
 def compare_models(
     data: Dataset,
     lower: BoundSetting = "min",
@@ -157,7 +165,8 @@ def compare_models(
     )
     for key in wanted - set(ROWS):
         raise InputError(f"There is no model {key!r} to compare. Choose from {', '.join(ROWS)}.")
-    keys, shares = [key for key in ROWS if key in wanted], (1, replicates / 20)
+    keys = [key for key in ROWS if key in wanted and (models is not None or _fits(key, data))]
+    shares = 1, replicates / 20
     scores = run_jobs(
         lambda key: resolve(ROWS[key].function)(data, vars(questions)),
         keys,

@@ -90,6 +90,13 @@ def rung_weights(problem: RateProblem) -> dict[int | None, float]:
     return {rung: float(weight / total) for rung, weight in weights.items() if weight >= least}
 
 
+def drift_weights(problem: RateProblem, lam: Lambda) -> dict[float, float]:
+    """The drifts to average over, with their weights: just one, unless λ is "auto"."""
+    if lam != "auto":
+        return {problem.units.height / float(lam): 1.0}
+    return {0.0 if k is None else drift_at(k): w for k, w in rung_weights(problem).items()}
+
+
 def resolve_lambda(problem: RateProblem, lam: Lambda) -> float:
     """The λ that a setting stands for, in the tree's unit of time."""
     check_lambda(lam)

@@ -64,13 +64,13 @@ def fit_rates(data: Dataset, lam: Lambda, settings: RateSettings) -> MultirateFi
     errors, units, drift = tip_errors(data, settings.se), problem.units, problem.units.height / lam
     optimum = problem.fit(drift)
     work, log_rates = problem.smooth(optimum.point), optimum.point[:-1]
-    roughness = _roughness(problem, drift, log_rates)
+    penalty = roughness(problem, drift, log_rates)
     jacobian = (data.tree.n_tips - errors.fixes_root) * math.log(units.spread)
     if problem.walls:
         layout = walled_layout(problem.sample, problem.walls, optimum.point, work)
         value, root = log_likelihood_and_root(layout, limits.grid)
     else:
-        value, root = optimum.value + roughness - (data.tree.n_tips - 1) * LOG_2PI / 2, work.mean[0]
+        value, root = optimum.value + penalty - (data.tree.n_tips - 1) * LOG_2PI / 2, work.mean[0]
     log_likelihood = float(value - jacobian)
     at_limit = int(np.count_nonzero(np.abs(log_rates) >= LIMIT))
     noise, _ = noise_at(optimum.point[-1], problem.noise_floor)
@@ -82,12 +82,12 @@ def fit_rates(data: Dataset, lam: Lambda, settings: RateSettings) -> MultirateFi
         settings=settings,
         **limits._asdict(),
         _point=optimum.point,
-        notes=(*notes, *_warnings(optimum.converged, at_limit), *close_notes(data, close)),
+        notes=(*notes, *convergence_notes(optimum.converged, at_limit), *close_notes(data, close)),
         _close_tips=close,
         lam=lam,
         lam_chosen=chosen,
         log_likelihood=log_likelihood,
-        penalized_log_likelihood=log_likelihood - roughness - _penalty_constant(data, lam),
+        penalized_log_likelihood=log_likelihood - penalty - _penalty_constant(data, lam),
         root=units.centre + units.spread * float(root),
         converged=optimum.converged,
         nodes_at_limit=at_limit,
@@ -99,7 +99,7 @@ def fit_rates(data: Dataset, lam: Lambda, settings: RateSettings) -> MultirateFi
     )
 
 
-def _roughness(problem: RateProblem, drift: float, log_rates: Floats) -> float:
+def roughness(problem: RateProblem, drift: float, log_rates: Floats) -> float:
     """(λ/2)·Σ (Δs)²/t."""
     compliance = problem.compliance(drift)
     rise = log_rates - log_rates[problem.sample.parent]
@@ -114,7 +114,7 @@ def _penalty_constant(data: Dataset, lam: float) -> float:
     return lam / 2 * float(np.log(2 * math.pi * length[length > 0]).sum())
 
 
-def _warnings(converged: bool, at_limit: int) -> list[Note]:
+def convergence_notes(converged: bool, at_limit: int = 0) -> list[Note]:
     notes = []
     if not converged:
         text = "The fit did not converge, so these rates may not be the best. Raise λ."

@@ -21,9 +21,15 @@ from typing import NamedTuple
 import numpy as np
 
 from traitscope.arrays import Floats
-from traitscope.engine.sample import Parents
+from traitscope.engine.sample import Parents, Sample
 from traitscope.jit import kernel
-from traitscope.multirate.objective import LEAST_PRECISION, Workspace
+from traitscope.multirate.objective import (
+    LEAST_PRECISION,
+    Walls,
+    Workspace,
+    log_likelihood,
+    new_workspace,
+)
 
 
 class Posterior(NamedTuple):
@@ -40,6 +46,18 @@ class Posterior(NamedTuple):
     follows: Floats
     own_variance: Floats
     log_volume: float
+
+
+@kernel
+def forget(work: Workspace, walls: Walls) -> None:
+    """A lineage that has crossed between the walls has forgotten how fast it went.
+
+    So each step counts only as far as the walls' slowest cosine remembers where it began.
+    """
+    width = walls.bounds[1] - walls.bounds[0]
+    for node in range(len(work.residual)):
+        crossings = 1 / max(work.inverse[node], 1e-300) / (width * width)
+        work.residual[node] *= math.exp(-math.pi * math.pi / 2 * crossings)
 
 
 @kernel
@@ -78,6 +96,16 @@ def eliminate(parent: Parents, compliance: Floats, work: Workspace) -> Posterior
 
 
 @kernel
+def log_volume(sample: Sample, walls: Walls | None, compliance: Floats, point: Floats) -> float:
+    """That of the `Posterior` at a point."""
+    work = new_workspace(sample)
+    log_likelihood(sample, point, True, work)
+    if walls is not None:
+        forget(work, walls)
+    return eliminate(sample.parent, compliance, work).log_volume
+
+
+@kernel
 def _condition(
     first: float, second: float, k00: float, k01: float, k11: float
 ) -> tuple[float, float, float, float]:
@@ -96,8 +124,15 @@ def _store(blocks: Floats, node: int, b00: float, b01: float, b10: float, b11: f
 @kernel
 def covariances_with(posterior: Posterior, weights: Floats) -> Floats:
     """The covariance of each node's log rate with Σ weights · s."""
+    s = weights.copy()
+    solve_pair(posterior, s, np.zeros(len(s)))
+    return s
+
+
+@kernel
+def solve_pair(posterior: Posterior, s: Floats, y: Floats) -> None:
+    """Multiply (s, y) by its covariance, in place."""
     parent, follows, own, _ = posterior
-    s, y = weights.copy(), np.zeros(len(parent))
     for node in range(len(parent) - 1, 0, -1):
         s[parent[node]] += follows[node, 0, 0] * s[node] + follows[node, 1, 0] * y[node]
         y[parent[node]] += follows[node, 0, 1] * s[node] + follows[node, 1, 1] * y[node]
@@ -107,7 +142,6 @@ def covariances_with(posterior: Posterior, weights: Floats) -> Floats:
         y[node] = own[node, 1, 0] * s_own + own[node, 1, 1] * y_own
         s[node] += follows[node, 0, 0] * s[up] + follows[node, 0, 1] * y[up]
         y[node] += follows[node, 1, 0] * s[up] + follows[node, 1, 1] * y[up]
-    return s
 
 
 @kernel

@@ -13,14 +13,10 @@ from traitscope.data.tree import Clade
 from traitscope.engine.mixture import quantiles, share_below_zero
 from traitscope.engine.tip_errors import ErrorRule
 from traitscope.multirate.choice import Lambda, rung_weights
-from traitscope.multirate.clades import (
-    CladeRate,
-    compare_clade,
-    in_clade,
-    mean_weights,
-)
+from traitscope.multirate.clades import CladeRate, compare_clade
 from traitscope.multirate.fit import fit_multirate
 from traitscope.multirate.information import covariances_with, variances_along
+from traitscope.multirate.jumps import in_clade, mean_weights
 from traitscope.multirate.objective import LIMIT
 from traitscope.multirate.problem import RateProblem, TieRule, drift_at
 from traitscope.multirate.result import Z_95, MultirateFit
@@ -102,15 +98,18 @@ class RateIntervals(Result):
             fragile=self.fit.fragile,
         )
 
-    def clade(self, clade: Clade) -> CladeRate:
+    def clade(self, clade: Clade, against: Clade | None = None) -> CladeRate:
         """Compare a clade's rate with the rest of the tree's, at this λ and along the path.
 
         Parameters
         ----------
         clade
             A node's number or name, or tips whose most recent common ancestor is meant.
+        against
+            Another clade to compare it with instead. If one holds the other, the outer one is taken
+            without the inner.
         """
-        return compare_clade(self.fit, clade)
+        return compare_clade(self.fit, clade, against)
 
     def methods(self) -> list[str]:
         how = ", averaged over λ" if self.averaged else " at that λ"

@@ -20,6 +20,9 @@ TIES = Setting(
 CLADE = Setting(
     "clade", None, "tips whose most recent common ancestor starts the clade", (), None, "tips", True
 )
+AGAINST = Setting(
+    "against", None, "tips that span a clade to compare it with instead", (), None, several=True
+)
 DRIFT = Setting("lam", None, "log rate gathers variance 1/λ in unit time", option="lambda")
 _SHIFTS = Setting("shift_rate", None, "how often the rate moves to a neighbouring regime")
 _PROBLEM = (TIES, SE, *OPTIONAL_BOUNDS, GRID)
@@ -71,7 +74,7 @@ MULTIRATE = Model(
             "clade",
             "multirate.intervals:RateIntervals.clade",
             "compare a clade's rate with the rest of the tree",
-            (CLADE,),
+            (CLADE, AGAINST),
             command="clade",
             of="intervals",
             heading="A clade against the rest",

@@ -51,10 +51,11 @@ def maximise(
     start: Floats,
     tolerance: float,
     budget: int,
-) -> RateOptimum:
+) -> tuple[Floats, float, bool]:
     """Go from `start` to a maximum within the limits, in at most about `budget` evaluations.
 
     It has converged when one more step promises to gain less than `tolerance` for each node.
+    It gives the fields of a `RateOptimum`, since numba is slow to hand back a named tuple.
     """
     size = len(start)
     rows, work, factors = np.zeros((6, size)), new_workspace(sample), new_factors(sample.parent)
@@ -75,7 +76,7 @@ def maximise(
         longest = _direct(history, newest, factors, noise_step, gradient, free, direction)
         gain = _dot(gradient, direction)
         if 0 <= gain < tolerance * size:
-            return RateOptimum(point, value, True)
+            return point, value, True
         stride, next_value, accepted = min(1.0, LIMIT / longest), value, False
         for _ in range(_MOST_BACKTRACKS if gain > 0 else 0):
             _advance(sample, compliance, point, stride, direction, next_point)
@@ -94,7 +95,7 @@ def maximise(
             point, next_point, value = next_point, point, next_value
             gradient, next_gradient = next_gradient, gradient
         elif walls is not None and 0 <= gain < _GRID_ERROR:
-            return RateOptimum(point, value, True)
+            return point, value, True
         elif fresh:
             break
         else:
@@ -102,7 +103,7 @@ def maximise(
             for row in range(_MEMORY):
                 history.weights[row] = 0.0
             evaluate(sample, walls, stiffness, restricted, point, work, gradient)
-    return RateOptimum(point, value, False)
+    return point, value, False
 
 
 @kernel

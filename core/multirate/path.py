@@ -12,7 +12,7 @@ from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Clade
 from traitscope.engine.tip_errors import ErrorRule, tip_errors
 from traitscope.multirate.choice import choice_notes, choose_drift, lambda_at
-from traitscope.multirate.clades import in_clade, mean_weights
+from traitscope.multirate.jumps import in_clade, mean_weights
 from traitscope.multirate.problem import RUNGS, TieRule, drift_at
 from traitscope.multirate.settings import RateSettings
 from traitscope.multirate.words import describe_lambda

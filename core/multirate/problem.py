@@ -4,9 +4,10 @@
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from traitscope.engine.ties import rounding_variance
 from traitscope.engine.tip_errors import TipErrors, tips_at_root
 from traitscope.errors import InputError
 from traitscope.gaussian.fit import require_finite
-from traitscope.multirate.information import Posterior, eliminate
+from traitscope.multirate.information import Posterior, eliminate, forget, log_volume
 from traitscope.multirate.objective import (
     LIMIT,
     Walls,
@@ -31,6 +32,7 @@ from traitscope.multirate.optimiser import RateOptimum, maximise
 from traitscope.notes import Note
 
 TieRule = Literal["rounded", "exact"]
+Kept = TypeVar("Kept")
 
 RUNGS = range(-12, 17)
 """From λ/H = 1e3 to 1e-4: the span of the λ path and of the search for the best λ."""
@@ -42,6 +44,9 @@ Rough searches give starts, and evidence that is far out of the running."""
 
 _RUGGED = 8
 """Beyond this rung, λ/H = 0.01, most data sets have several maxima."""
+
+LOOSEST = 1e9
+"""By this drift every interval spans the limits, and beyond it rounding errors take over."""
 
 _LAST_RUNG = 24
 _START_TOLERANCE = 1e-4
@@ -78,7 +83,7 @@ class RateProblem:
     ) -> None:
         self.sample, self.units, self.notes, self.walls = sample, units, notes, walls
         self._start = start
-        self.shifted: Any = None  # `clades` keeps its variant of this problem here.
+        self._variants: dict[str, tuple[Any, Any]] = {}
         self.noise_floor = noise_floor(sample)
         # Rival maxima begin to appear a decade before _RUGGED; two, if noise is fitted.
         self._first_rung = 0 if self.noise_floor and not walls else 4
@@ -87,6 +92,14 @@ class RateProblem:
         self._rung_fits: dict[int, RateOptimum] = {}
         self._rung_evidence: dict[int, float] = {}
         self._rung_modes: dict[int, RateOptimum] = {}
+
+    def variant(self, kind: str, key: Any, make: Callable[[], Kept]) -> Kept:
+        """What is made from this problem. The last of each kind is kept, for while λ moves."""
+        kept = self._variants.get(kind)
+        if kept is None or kept[0] != key:
+            kept = self._variants[kind] = key, make()
+        found: Kept = kept[1]
+        return found
 
     def compliance(self, drift: float) -> Floats:
         """t/λ for each branch; 0 where its ends cannot differ by a rounding error."""
@@ -97,8 +110,15 @@ class RateProblem:
     def maximise(
         self, drift: float, start: Floats, *, restricted: bool = False, rough: bool = False
     ) -> RateOptimum:
+        return self.search(self.sample, drift, start, restricted, rough)
+
+    def search(
+        self, sample: Sample, drift: float, start: Floats, restricted: bool, rough: bool
+    ) -> RateOptimum:
+        """The same for a sample with other branch lengths, under this one's penalty."""
         effort = _ROUGH if rough else _ON_A_GRID if self.walls and restricted else _SETTLED
-        return maximise(self.sample, self.walls, self.compliance(drift), restricted, start, *effort)
+        compliance = self.compliance(drift)
+        return RateOptimum(*maximise(sample, self.walls, compliance, restricted, start, *effort))
 
     def flat(self, *, restricted: bool = False) -> RateOptimum:
         """The best single rate, which every cold start sets out from."""
@@ -151,32 +171,48 @@ class RateProblem:
     def rung_evidence(self, rung: int) -> float:
         """The log of the marginal likelihood by Laplace's method, less that of a single rate."""
         if rung not in self._rung_evidence:
-            evidence = self._evidence(drift_at(rung), self.rung_mode(rung))
-            self._rung_evidence[rung] = evidence - self._flat_evidence
+            evidence = self.evidence(drift_at(rung), self.rung_mode(rung))
+            self._rung_evidence[rung] = evidence - self.flat_evidence
         return self._rung_evidence[rung]
 
     def smooth(self, point: Floats) -> Workspace:
         """Branch variances and ancestors at a point, with the root's uncertainty included."""
-        work = new_workspace(self.sample)
-        log_likelihood(self.sample, point, True, work)
+        sample, point = self.laid_out(point)
+        work = new_workspace(sample)
+        log_likelihood(sample, point, True, work)
         return work
+
+    def laid_out(self, point: Floats) -> tuple[Sample, Floats]:
+        """The sample and the point that the kernels are to take for one of this problem's."""
+        return self.sample, point
 
     def posterior(self, drift: float, work: Workspace) -> Posterior:
         """The uncertainty of the log rates about a smoothed point."""
-        # By this drift every interval spans the limits, and beyond it rounding errors take over.
         if self.walls:
-            # A lineage that has crossed between the walls has forgotten how fast it went. So each
-            # step counts only as far as the walls' slowest cosine remembers where it began.
-            crossings = 1 / np.maximum(work.inverse, 1e-300) / np.ptp(self.walls.bounds) ** 2
-            work = work._replace(residual=work.residual * np.exp(-(math.pi**2) / 2 * crossings))
-        return eliminate(self.sample.parent, self.compliance(min(drift, 1e9)), work)
+            work = work._replace(residual=work.residual.copy())
+            forget(work, self.walls)
+        return eliminate(self.sample.parent, self.compliance(min(drift, LOOSEST)), work)
 
-    def _evidence(self, drift: float, optimum: RateOptimum) -> float:
-        return optimum.value + self.posterior(drift, self.smooth(optimum.point)).log_volume
+    def mode(self, drift: float) -> RateOptimum:
+        """`rung_mode` at any drift."""
+        if not drift:
+            return self.flat(restricted=True)
+        rung = min(max(round(4 * math.log10(drift)), RUNGS[0]), RUNGS[-1])
+        nearest = self.rung_mode(rung)
+        if drift == drift_at(rung):
+            return nearest
+        return self.maximise(drift, nearest.point, restricted=True, rough=rung > _RUGGED)
+
+    def evidence(self, drift: float, mode: RateOptimum) -> float:
+        """The log of the marginal likelihood, up to a constant that depends on the sample alone."""
+        sample, point = self.laid_out(mode.point)
+        return mode.value + log_volume(
+            sample, self.walls, self.compliance(min(drift, LOOSEST)), point
+        )
 
     @cached_property
-    def _flat_evidence(self) -> float:
-        return self._evidence(0.0, self.flat(restricted=True))
+    def flat_evidence(self) -> float:
+        return self.evidence(0.0, self.flat(restricted=True))
 
     @cached_property
     def _noiseless(self) -> "RateProblem | None":

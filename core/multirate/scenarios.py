@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from traitscope.calibration.nulls import NullModel
 from traitscope.checks import finite, positive
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Tree
-from traitscope.engine.process import Process
+from traitscope.engine.process import Process, fold
 from traitscope.engine.pruning import descend
 from traitscope.multirate.choice import choose_drift
 from traitscope.multirate.fit import fit_multirate
@@ -47,12 +48,21 @@ def shifting(
     return Process(tree, math.log(sigma2) + shifting_log_rates(tree, rate, random), stepwise=True)
 
 
+def background(
+    tree: Tree, sigma2: float, own: dict[str, Any], random: np.random.Generator
+) -> Floats:
+    """Log rates that drift if a λ is given. The same numbers are drawn either way."""
+    lam = positive("lam", own["lam"]) if "lam" in own else math.inf
+    return math.log(sigma2) + drifting_log_rates(tree, lam, random)
+
+
 def drifting_null(fit: MultirateFit) -> NullModel:
     """New rates for each replicate, which drift as freely as the fit's, about the same level."""
     length = fit.data.tree.branch_length
     steps = np.ones(len(length)), np.sqrt(fit.background * length)
-    null = NullModel(fit.data, fit.errors, fit.root, *steps, fit.fitted_se or 0.0)
-    return replace(null, drift_sd=np.sqrt(length / fit.lam))
+    folding = partial(fold, lower=fit.lower, upper=fit.upper) if fit.bounded else None
+    null = NullModel(fit.data, fit.errors, fit.root, *steps, fit.fitted_se or 0.0, folding)
+    return null if math.isinf(fit.lam) else replace(null, drift_sd=np.sqrt(length / fit.lam))
 
 
 def as_rival(trial: Trial, data: Dataset, chosen: Mapping[str, Any]) -> tuple[Rival, Trial] | None:

@@ -60,6 +60,11 @@ class RateSettings:
             not isinstance(b, float | None) or b not in (None, absent) for b, absent in sides
         )
 
+    @property
+    def free(self) -> "RateSettings":
+        """The same without bounds."""
+        return RateSettings(self.ties, self.se)
+
     def solve(self, data: Dataset) -> "Solved":
         """The problem for these settings, which lasts as long as the data set does."""
         errors, kept = tip_errors(data, self.se), _SOLVED.setdefault(data, _Kept())

@@ -1,6 +1,7 @@
 """λ in words."""
 
 import math
+from typing import Any
 
 from traitscope.wording import format_number
 
@@ -20,3 +21,12 @@ def describe_lambda(lam: float, height: float) -> str:
     if spread < math.log(1.5):
         return f"rates drift about {math.expm1(spread):.0%} from root to tip"
     return f"rates drift about ×{format_number(math.exp(spread), 2)} from root to tip"
+
+
+def describe_fit(fit: Any) -> str:
+    """A variable-rate fit, as a caption names it."""
+    inside = " inside its bounds" * fit.bounded
+    how = ", chosen from the data" * fit.lam_chosen
+    if math.isinf(fit.lam):
+        return f"Brownian motion at one rate{inside} (λ = ∞{how})"
+    return f"variable-rate Brownian motion{inside} (λ = {format_number(fit.lam)}{how})"

@@ -1,13 +1,17 @@
 """From a tree and a table to a `Dataset`."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from traitscope.data.dataset import Dataset
+from traitscope.data.group_cells import describe_uncertain
+from traitscope.data.groups import CLADES, from_maps
 from traitscope.data.pruning import prune
 from traitscope.data.scales import Scale, transformed
-from traitscope.data.tree import Tree
+from traitscope.data.tree import Clade, Tree
 from traitscope.errors import InputError
 from traitscope.notes import Note, listed
 from traitscope.readers.error_sources import error_column, tip_errors
@@ -15,12 +19,14 @@ from traitscope.readers.files import reading
 from traitscope.readers.fitted_part import fitted_part
 from traitscope.readers.sources import as_trees, table_for
 from traitscope.readers.tables.choice import check_unnamed_trait, choose_sheet, describe_choice
+from traitscope.readers.tables.group_column import column_groups, group_column
 from traitscope.readers.tables.numbers import read_numbers
-from traitscope.readers.tables.records import Records
+from traitscope.readers.tables.records import Column, Records
 from traitscope.readers.tables.tip_values import tip_means
 from traitscope.readers.trees.ancestors import ancestors_as_tips
 from traitscope.readers.trees.checks import describe_pruning
 from traitscope.readers.trees.chosen import chosen_tree
+from traitscope.readers.trees.maps import maps_of
 from traitscope.readers.trees.newick import WrittenTree
 from traitscope.wording import count, quote
 
@@ -41,6 +47,8 @@ def load(
     sheet: str | None = None,
     decimal: str | None = None,
     time_unit: str = "",
+    groups: Any = None,
+    clades: Mapping[str, Clade] | None = None,
 ) -> Dataset:
     """Match a tree to a trait, ready to fit.
 
@@ -74,6 +82,11 @@ def load(
         "." or ",", for a table that leaves in doubt what "1,234" means.
     time_unit
         The unit of the branch lengths, such as "Myr". It labels results and changes no number.
+    groups
+        The column with each species' group, or anything that `Dataset.group_by` takes. Without
+        it, a SIMMAP tree's states are the groups.
+    clades
+        Names for clades, as for `Dataset.name_clades`.
 
     Returns
     -------
@@ -97,20 +110,46 @@ def load(
         records = choice.records.checked()
         notes += describe_choice(table, choice)
         se_name = error_column(records, se)
-        column = records.only_trait(se_name) if trait is None else records.column(trait)
+        grouping = _group_column(records, groups)
+        others = se_name, grouping.name if grouping else None
+        column = records.only_trait(*others) if trait is None else records.column(trait)
         if trait is None:
             check_unnamed_trait(choice, column.name)
-        if column.name == se_name:
-            raise InputError(f"{quote(se_name)} cannot be both the trait and its standard error.")
+        for other, role in zip(others, ("standard error", "groups"), strict=True):
+            if column.name == other:
+                raise InputError(f"{quote(column.name)} cannot be both the trait and its {role}.")
         numbers = read_numbers(records, column, table.decimal)
         ancestors = _measured_ancestors(written, records, notes)
-        whole, history = ancestors_as_tips(written.tree, written.history, ancestors)
+        maps = maps_of(trees, written, notes) if groups is None else []
+        whole, maps = ancestors_as_tips(written.tree, maps, ancestors)
         means = tip_means(records, numbers, whole.tip_names, scale, notes)
         errors = tip_errors(se_name or se, table, records, means, scale, notes)
+        found, remarks = column_groups(grouping, whole.tip_names) if grouping else (None, [])
     name = f"{scale}({column.name})" if scale else column.name
     values = transformed(means.mean, scale)
-    data = Dataset(whole, values, errors, name, tuple(notes), unit, scale=scale, history=history)
-    return fitted_part(data)
+    about: dict[str, Any] = {"scale": scale, "groups": found or from_maps(whole, maps)}
+    data = Dataset(whole, values, errors, name, (*notes, *remarks), unit, **about)
+    return _grouped(data, groups if grouping is None else None, clades, grouping)
+
+
+def _group_column(records: Records, groups: Any) -> Column | None:
+    if not isinstance(groups, str) or (groups == CLADES and records.name_of(groups) is None):
+        return None
+    return group_column(records, groups)
+
+
+def _grouped(whole: Dataset, groups: Any, clades: Any, column: Column | None) -> Dataset:
+    """Clades are found on the whole tree, so a tip without a value can still span one."""
+    whole = whole.name_clades(clades) if clades else whole
+    whole = whole if groups is None else whole.group_by(groups)
+    data = fitted_part(whole)
+    if (column or groups is not None) and data.groups is None:
+        raise InputError(f"The tips that have a value of {data.trait} are all in one group.")
+    lost = {name for _, name in whole.tree.clade_names} - {n for _, n in data.tree.clade_names}
+    notes = [note for note in data.notes if note.code != "uncertain-groups"]
+    notes += listed("lost-clades", "Too few tips have a value to keep these clades", sorted(lost))
+    notes += describe_uncertain(data.groups, data.tree.tip_names) if data.groups else []
+    return replace(data, notes=tuple(notes))
 
 
 def load_tree(

@@ -8,6 +8,7 @@ from traitscope.errors import InputError
 from traitscope.readers.files import reading
 from traitscope.readers.sources import as_trees
 from traitscope.readers.tables.choice import choose_sheet
+from traitscope.readers.tables.group_column import group_choices
 from traitscope.readers.tables.numbers import read_numbers
 from traitscope.readers.tables.table_file import Table
 from traitscope.readers.trees.chosen import chosen_tree
@@ -21,8 +22,8 @@ class TableChoices:
     ----------
     sheet, species, decimal
         What would be used. Each is empty where there is none, or it is not yet settled.
-    species_columns, error_columns
-        The headings that name a tip, and the names that could be given as `se`.
+    species_columns, error_columns, group_columns
+        The headings that name a tip, and the names that could be given as `se` and as `groups`.
     """
 
     sheet: str = ""
@@ -30,6 +31,7 @@ class TableChoices:
     decimal: str = ""
     species_columns: tuple[str, ...] = ()
     error_columns: tuple[str, ...] = ()
+    group_columns: tuple[str, ...] = ()
 
 
 def table_choices(
@@ -50,4 +52,5 @@ def table_choices(
         decimal=decimal,
         species_columns=tuple(layout.candidates),
         error_columns=(*records.traits, *beside),
+        group_columns=tuple(group_choices(records)),
     )

@@ -15,6 +15,7 @@ def simulation_files(data: Dataset, steps: int = 0) -> dict[str, bytes]:
 
     tree.nwk and traits.csv hold the data, truth.csv the true value and rate at every node, and
     settings.json the arguments of `simulate`. If `steps` is not 0, paths.csv holds whole paths.
+    If there are groups, history.simmap holds their true history.
     """
     if data.truth is None:
         raise InputError("These data were not simulated, so they have no truth to write.")
@@ -24,6 +25,8 @@ def simulation_files(data: Dataset, steps: int = 0) -> dict[str, bytes]:
         "truth.csv": csv_bytes(data.truth.nodes),
         "settings.json": (json.dumps(data.truth.settings, indent=2) + "\n").encode(),
     }
+    if data.truth.history:
+        files["history.simmap"] = newick(data.tree, data.truth.history).encode()
     if steps:
         files["paths.csv"] = csv_bytes(data.truth.paths(steps).table)
     return files

@@ -68,7 +68,7 @@ def bridge(
     one: x(s) = y(s) + Cov(y(s), y(t)) / Var(y(t)) · (x(t) − y(t)).
     """
     first, last = fraction == 0, fraction == 1
-    offset = node_values - process.optimum
+    offset = node_values - process.centre(np.arange(len(node_values)), 1.0)
     previous = np.where(first, -1, np.arange(len(branch)) - 1)
     before = np.where(first, 0.0, fraction[previous])
     change = draws * np.sqrt(process.variance(branch, before, fraction))
@@ -78,6 +78,6 @@ def bridge(
     variance = process.variance(branch, 0.0, fraction)
     covariance, whole = variance * process.decay(branch, fraction, 1.0), variance[last][branch - 1]
     slope = np.divide(covariance, whole, out=np.zeros_like(whole), where=whole > 0)
-    path = process.optimum + free + slope * (offset[1:] - free[last])[branch - 1]
+    path = process.centre(branch, fraction) + free + slope * (offset[1:] - free[last])[branch - 1]
     path[first], path[last] = node_values[process.tree.parent[1:]], node_values[1:]
     return path

@@ -1,12 +1,13 @@
 """Simulate a trait on a tree."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from traitscope.arrays import frozen
-from traitscope.checks import finite, positive
+from traitscope.checks import finite, positive, whole_number
 from traitscope.data.dataset import Dataset
 from traitscope.data.pruning import prune
 from traitscope.data.tree import Tree
@@ -40,18 +41,30 @@ def simulate(
         "ou": Ornstein–Uhlenbeck. Or a rate scenario: "drifting" (log rate evolves by Brownian
         motion), "shuffled" (the same node rates in a random order), "shifts" (0.1, 1 or 10 times
         `sigma2`, shifting at the midpoints of branches) or "constant" (the same as "bm").
+        "groups" and "optima": lineages move between groups that differ in rate, or in optimum.
+        "trend": the rate changes with time. "clade": one clade has another rate.
     sigma2
         The rate, in trait² per unit of time; where the rate varies, its starting value.
     root
         The starting value. By default the optimum, the middle of two bounds, or the allowed value
         nearest 0. "random" draws it from the stationary law: uniform between two bounds, or OU's.
     lower, upper
-        The bounds of "bounded" and "drifting". None is no bound.
+        The bounds of "bounded", "drifting", "groups", "trend" and "clade". None is no bound.
     alpha, optimum
         The pull of "ou", per unit of time, and its target (by default the root, or else 0).
     lam
         For "drifting" and "shuffled": log rate gathers variance 1/λ in unit time. The default,
         0.3 times the tree's height, spreads the rates over about three orders of magnitude.
+        "groups", "trend" and "clade" have such drift only if it is given.
+    n_groups, switch_rate
+        How many groups (2), and how often a lineage leaves its own (twice in the tree's height).
+    ratio, step
+        Each group's rate over that of the one before, or the clade's over the rest's (3); and each
+        group's optimum less that of the one before (1).
+    clade_tips
+        The clade is the one with the number of tips nearest this: by default a sixth of them.
+    trend, direction
+        For "trend": the change in log rate, and in the trait's mean, per unit of time.
     shift_rate
         For "shifts": the rate of moving to each neighbouring regime; by default 1 / height.
     noise
@@ -83,7 +96,7 @@ def simulate(
         "seed": int(seed),
     }
     truth = Truth(used, process, frozen(free))
-    return Dataset(tree, values, notes=(*changes, *notes), truth=truth)
+    return Dataset(tree, values, notes=(*changes, *notes), truth=truth, groups=process.groups)
 
 
 def _read(source: Any, notes: list[Note]) -> Tree:
@@ -113,7 +126,8 @@ def _own_settings(model: str, given: dict[str, Any]) -> tuple[Scenario, dict[str
     scenario, own = SCENARIOS[model], {}
     for setting in scenario.settings:
         if (value := given.get(setting.name)) is not None:
-            own[setting.name] = finite(setting.name, value) if setting.number else value
+            check = {float: finite, int: partial(whole_number, least=1)}.get(setting.number or str)
+            own[setting.name] = check(setting.name, value) if check else value  # type: ignore[operator]
     for name in sorted(name for name in given.keys() - own.keys() if given[name] is not None):
         owners = [f'"{s.name}"' for s in SCENARIOS.values() if name in {x.name for x in s.settings}]
         advice = f", or choose {' or '.join(owners)}" if owners else ""

@@ -8,6 +8,7 @@ import numpy as np
 
 from traitscope.arrays import Floats, frozen
 from traitscope.checks import whole_number
+from traitscope.data.history import History
 from traitscope.engine.process import Process, fold
 from traitscope.models import SCENARIOS
 from traitscope.simulation.draws import Stream, generator
@@ -63,7 +64,12 @@ class Truth:
     @property
     def node_log_rates(self) -> Floats:
         """The logarithm of the rate at each node."""
-        return self.process.node_log_rates
+        return self.process.log_rates
+
+    @property
+    def history(self) -> History | None:
+        """The groups along every branch, if the model has groups."""
+        return self.process.history
 
     @cached_property
     def branch_rates(self) -> Floats:

@@ -1,5 +1,6 @@
 """Laying one sheet out by the tree's tip names: its header, its species and its columns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -76,6 +77,16 @@ class Layout:
     def cells(self, heading: str, rows: Ints | None = None) -> Cells:
         """A column's cells in these rows, by default in all that name a tip."""
         return self.sheet.cells[self.species.rows if rows is None else rows, self.columns[heading]]
+
+    def places(self, names: Sequence[str]) -> Ints:
+        """The layout numbers the tips alphabetically, so that it serves every tree with them."""
+        return np.fromiter(map(self.index.exact.__getitem__, names), np.int64, len(names))
+
+    def tips_in(self, names: Sequence[str]) -> Ints:
+        """For each of the layout's tips, its place among `names`, or −1."""
+        found = np.full(len(self.index.names), -1)
+        found[self.places(names)] = np.arange(len(names))
+        return found
 
     def where(self, row: int | np.integer) -> str:
         """A row with its species, to start a message."""

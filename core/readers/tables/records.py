@@ -127,9 +127,9 @@ class Records:
             rows = rows[~copied[rows, layout.columns[heading]] | (tips[rows] != tips[rows - 1])]
         return Column(layout, name, heading, rows)
 
-    def trait_choices(self, besides: str | None = None) -> list[str]:
+    def trait_choices(self, *besides: str | None) -> list[str]:
         """The names that could be the trait; at least one."""
-        if choices := [name for name in self.traits if name != besides]:
+        if choices := [name for name in self.traits if name not in besides]:
             return choices
         for name in self.long.rows if self.long else self.layout.columns:
             column = self.column(name)
@@ -141,9 +141,9 @@ class Records:
             "numbers."
         )
 
-    def only_trait(self, besides: str | None = None) -> Column:
+    def only_trait(self, *besides: str | None) -> Column:
         """The trait, where no other could be meant."""
-        choices = self.trait_choices(besides)
+        choices = self.trait_choices(*besides)
         if len(choices) == 1:
             return self.column(choices[0])
         blank = [name for name in choices if UNCALCULATED in self.column(name).cells]

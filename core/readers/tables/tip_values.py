@@ -59,18 +59,14 @@ def tip_means(
     records.mixing.check(column.heading, rows)
     notes += numbers.notes
     whole = divisor(numbers, scale, notes)
-    # The layout numbers the tips alphabetically, so that it serves every tree with these tips.
-    places = np.fromiter(map(layout.index.exact.__getitem__, names), np.int64, len(names))
-    in_tree = np.full(len(layout.index.names), -1)
-    in_tree[places] = np.arange(len(names))
-    tips, values = in_tree[layout.species.tips[rows]], numbers.values[known] / whole
+    tips, values = layout.tips_in(names)[layout.species.tips[rows]], numbers.values[known] / whole
     n = np.bincount(tips, minlength=len(names))
     # Measured from one of its own rows, the mean of equal values is exactly that value.
     mean = np.full(len(n), np.nan)
     mean[tips] = values
     mean += np.bincount(tips, values - mean[tips], len(n)) / np.maximum(n, 1)
 
-    reached = records.unmatched.reached[places]
+    reached = records.unmatched.reached[layout.places(names)]
     lone, empty = named(names, ~reached), named(names, reached & (n == 0))
     repeated = [f"{names[tip]} ({n[tip]})" for tip in np.flatnonzero(n > 1).tolist()]
     before = f", before taking the {scale}" if scale else ""

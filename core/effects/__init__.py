@@ -1,0 +1,1 @@
+"""What the analyses share that let something known multiply the drifting rates."""

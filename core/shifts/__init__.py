@@ -1,0 +1,1 @@
+"""Clades whose rate stands out, found by looking at all of them."""
