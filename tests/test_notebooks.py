@@ -13,7 +13,7 @@ FOLDER = Path(__file__).parents[1] / "notebooks"
 OWN_DATA = 'TREE, TRAITS, CLADE = "tree.nwk", "traits.csv", ["t1", "t2"]'
 # The settings that replace a notebook's own, the number of figures, and words that it must print.
 RUNS = {
-    "1-quick-start": ("REPLICATES = 19", 2, "Rates vary across the tree"),
+    "1-quick-start": ("REPLICATES = 19", 3, "Inside them: 0 ancestors"),
     "2-lambda-sensitivity": (f"REPLICATES = 19; {OWN_DATA}", 5, "t1 + t2"),
     "3-variable-rates-paper": ("REPLICATES = 2", 5, "Perissodactyla"),
     "4-bounds-paper": ("REPLICATES, TEST_REPLICATES = 1, 19", 4, "AIC prefers bounds"),
