@@ -4,6 +4,7 @@ tests/app/test_compat.py fails as soon as a fault is gone, so that its patch can
 """
 
 import logging
+import sys
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -40,6 +41,12 @@ def install() -> None:
     if applies():
         document._dispatch_msgs = _dispatch_all
         logging.getLogger("asyncio").addFilter(_is_a_fault)
+
+
+def prepare_notebook() -> None:
+    """Loading the extension twice would undo the user's own options for it."""
+    if "IPython" in sys.modules and not pn.extension._loaded:
+        pn.extension(inline=True)  # Inline, a notebook needs no internet.
 
 
 def prepare_page(doc: Any, icon: str) -> None:

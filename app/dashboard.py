@@ -1,6 +1,5 @@
 """The dashboard: the pages, the controls beside them, and the link that restores the view."""
 
-import sys
 from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -15,14 +14,16 @@ from traitscope.app.learn import LearnSettings, learn_page, lesson_keys, simulat
 from traitscope.app.models.capacity import CAPACITY
 from traitscope.app.models.links import plain_keys, private, read_link, write_link
 from traitscope.app.models.live import on_screen
+from traitscope.app.models.printing import PRINTING, Printing
 from traitscope.app.models.sources import EXAMPLE_SOURCES, Source, given
 from traitscope.app.models.visit import Visit
 from traitscope.app.pages.bounds import BoundsPage
-from traitscope.app.pages.download import FIGURES, DownloadPage
+from traitscope.app.pages.download import DownloadPage
 from traitscope.app.pages.explore import explore_page
 from traitscope.app.pages.many import ManyPage
 from traitscope.app.pages.sensitivity import SensitivityPage
 from traitscope.app.pages.upload import upload_page
+from traitscope.app.pages.why import WhyPage
 from traitscope.app.views.controls.data import DataControl
 from traitscope.app.views.controls.sidebar import sidebar
 from traitscope.app.views.widgets.elements import Element, Image, Lazy, alert, line, text
@@ -35,6 +36,7 @@ from traitscope.errors import InputError
 _PAGES = {
     "Explore": "explore",
     "λ sensitivity": "lambda",
+    "Why rates differ": "why",
     "Bounds": "bounds",
     "Your data": "data",
     "Many fits": "many",
@@ -64,23 +66,22 @@ class Dashboard(pn.viewable.Viewer):
     page = param.Selector(objects=list(_PAGES.values()), doc="The page on show.")
     theme = param.Selector(objects=["default", "dark"])
     folded = param.Boolean(doc="Whether the controls are out of the way.")
-    figure = param.Selector(objects=list(FIGURES.values()), doc="The one to download.")
 
     def __init__(self, data: Dataset | None = None, se: str | None = "auto", **params: Any) -> None:
         if not isinstance(data, Dataset | None):
             raise InputError("Give the dashboard data from `load`, `example` or `simulate`.")
         super().__init__(**params)
-        if "IPython" in sys.modules and not pn.extension._loaded:
-            pn.extension(inline=True)  # Inline, a notebook needs no internet.
+        compat.prepare_notebook()
         self._served = pn.state.curdoc is not None and pn.state.curdoc.session_context is not None
         # A notebook's cell makes the first fits itself; a server must not keep others waiting.
         self._visit = visit = Visit(_source_of(data), se, self._served, _simulation)
         self.analysis = visit.analysis
         self.multirate, self.bounded = self.analysis.multirate, self.analysis.bounded
-        self._lesson = LearnSettings()
+        self._lesson, self._printing = LearnSettings(), Printing()
         self.keys = [
             *plain_keys(self, "page", "theme"),
-            *private(plain_keys(self, "folded", "figure")),
+            *private(plain_keys(self, "folded")),
+            *private(plain_keys(self._printing, *PRINTING, prefix="print_")),
             *lesson_keys(self._lesson),
             *visit.keys,
         ]
@@ -125,10 +126,11 @@ class Dashboard(pn.viewable.Viewer):
         builders: dict[str, Callable[[], Any]] = {
             "explore": partial(explore_page, analysis),
             "lambda": partial(SensitivityPage, analysis),
+            "why": partial(WhyPage, analysis, visit.upload),
             "bounds": partial(BoundsPage, analysis),
             "data": lambda: own,
             "many": partial(ManyPage, analysis, visit.batch),
-            "download": partial(DownloadPage, analysis, self.param.figure),
+            "download": partial(DownloadPage, analysis, self._printing),
             "learn": partial(learn_page, self._lesson, analysis, self._open_simulation),
         }
         pages = [

@@ -125,7 +125,14 @@ def shift_run(background: str, ratio: float, seed: int) -> list[float]:
 
 
 def shifts(study: Study) -> None:
-    header("Background λ/H", "A 20-tip clade at", "Any listed", "That clade", "Truly differs", "Covered")
+    header(
+        "Background λ/H",
+        "A 20-tip clade at",
+        "Any listed",
+        "That clade",
+        "Truly differs",
+        "Covered",
+    )
     cells = [(name, 1.0) for name in ("∞", "∞, noise", "1", "0.3", *OTHERS)]
     for cell in [*cells, ("∞", 5.0), ("1", 5.0)]:
         row(*cell, *study.shares(shift_run, cell, RUNS))

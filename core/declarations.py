@@ -10,7 +10,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import reduce
 from importlib import import_module
-from typing import Any
+from typing import Any, Literal
 
 from traitscope.errors import InputError
 from traitscope.parallel import Progress
@@ -38,8 +38,6 @@ class Setting:
         Whether it is a list, such as of names.
     parser
         Reads its text, if `words` and `number` cannot.
-    in_trait_units
-        Whether a number given for one trait means nothing for another.
     """
 
     name: str
@@ -50,7 +48,6 @@ class Setting:
     option: str = ""
     several: bool = False
     parser: str = ""
-    in_trait_units: bool = False
 
     def parse(self, text: str) -> Any:
         if self.parser:
@@ -89,6 +86,10 @@ class Analysis:
         Those of its result's tables that the dashboard offers, each with a label.
     needs
         An attribute that the data must have, such as "groups".
+    figures
+        Those of its result's figures that a report shows, unless it is asked for all.
+    role
+        "finding" comes first in a report and "diagnostic" last; "extra" is only in a full one.
     cost
         Roughly its share of a report's time, for the progress bar.
     """
@@ -103,6 +104,8 @@ class Analysis:
     finding: tuple[str, str] | None = None
     tables: tuple[tuple[str, str], ...] = ()
     needs: str = ""
+    figures: tuple[str, ...] = ()
+    role: Literal["finding", "diagnostic", "extra"] = "finding"
     cost: float = 1.0
 
     def pick(self, chosen: Mapping[str, Any]) -> dict[str, Any]:

@@ -5,9 +5,16 @@ from argparse import Namespace
 from typing import Any
 
 import traitscope as ts
-from traitscope.app.cli.inputs import RULES, files, load_data, reading_options, settings
+from traitscope.app.cli.inputs import (
+    RULES,
+    figure_options,
+    files,
+    load_data,
+    reading_options,
+    settings,
+)
 from traitscope.app.cli.options import option_of
-from traitscope.app.cli.output import check_destination, print_notes, save, say, show
+from traitscope.app.cli.output import check_destination, look_for, print_notes, save, say, show
 from traitscope.app.cli.work import working
 from traitscope.declarations import Analysis
 from traitscope.models import MODELS, lineage, settings_of
@@ -17,6 +24,7 @@ def run(analysis: Analysis, arguments: Namespace) -> None:
     """Run an analysis, after those whose results it takes. A fit that it refines is shown too."""
     check_destination(arguments)
     results: list[Any] = [load_data(arguments)]
+    look_for(arguments, results[0])  # So that a bad option is refused before the slow work.
     with working(arguments) as work:
         for step in lineage(analysis):
             results.append(step.run(results[-1], settings(arguments), **work))
@@ -37,6 +45,7 @@ def fit(arguments: Namespace) -> None:
 
 def many(arguments: Namespace) -> None:
     check_destination(arguments)
+    figure_options(arguments)
     trees, traits = files(arguments)
     given = arguments.se or ["auto"]
     chosen = settings(arguments) | reading_options(arguments)
@@ -56,9 +65,12 @@ def report(arguments: Namespace) -> None:
     from traitscope.app.report import make_report
 
     with working(arguments) as work:
-        made = make_report(
-            data, clades=clades, inside=arguments.inside, **settings(arguments), **work
-        )
+        own = {
+            "inside": arguments.inside,
+            "full": arguments.full,
+            "figures": figure_options(arguments),
+        }
+        made = make_report(data, clades=clades, **own, **settings(arguments), **work)
     save(arguments, made.files)
     say(made.paragraph)
     print_notes(*made.notes, rest="report.html")

@@ -21,19 +21,36 @@ def load_data(arguments: Namespace) -> "ts.Dataset":
         "se": None if arguments.se in RULES else arguments.se
     }
     if arguments.example is not None:
-        if arguments.tree or arguments.tree_number is not None or any(how.values()):
-            raise InputError(
-                "An example is ready to fit: it takes only --trait and --se auto|none|fit."
-            )
-        return ts.example(arguments.example, arguments.trait)
+        return _example(arguments, **how)
     trees, traits = files(arguments)
     index = tree_index(trees, arguments.tree_number)
     return ts.load(trees, traits, arguments.trait, tree_index=index, **how)
 
 
+def _example(arguments: Namespace, groups: str | None, clades: dict, **how: Any) -> "ts.Dataset":
+    if arguments.tree or arguments.tree_number is not None or any(how.values()):
+        raise InputError(
+            "An example is ready to fit: it takes only --trait, --se auto|none|fit and clades."
+        )
+    data = ts.example(arguments.example, arguments.trait)
+    data = data.name_clades(clades) if clades else data
+    return data if groups in (None, data.groups and data.groups.label) else data.group_by(groups)
+
+
 def reading_options(arguments: Namespace) -> dict[str, Any]:
-    names = "log", "logit", "rooted", "species", "sheet", "decimal", "time_unit"
-    return {name: getattr(arguments, name) for name in names}
+    names = "log", "logit", "rooted", "species", "sheet", "decimal", "time_unit", "groups"
+    clades = {name: tips for name, *tips in arguments.name_clade or ()}
+    return {name: getattr(arguments, name) for name in names} | {"clades": clades}
+
+
+def figure_options(arguments: Namespace) -> dict[str, Any]:
+    """Those that were given, as `Look.of` takes them."""
+    names = "formats", "size", "width", "height", "palette", "strips", "periods", "youngest"
+    given = {name: getattr(arguments, name) for name in names if name in arguments}
+    given |= {"clade": arguments.only_clade} if "only_clade" in arguments else {}
+    if (given or "figure" in arguments) and arguments.output is None:
+        raise InputError("The options for figures need a place to save them. Add -o FOLDER.")
+    return given
 
 
 def files(arguments: Namespace) -> tuple["TreeFile", Path | None]:

@@ -94,6 +94,18 @@ def add_data(parser: ArgumentParser, many: bool = False) -> None:
     add("--sheet", metavar="NAME", help="a workbook's sheet (default: the one with most tips)")
     add("--decimal", choices=(".", ","), metavar=".|,", help="the decimal mark, if it is in doubt")
     add("--time-unit", default="", metavar="UNIT", help="of the branch lengths, such as Myr")
+    add(
+        "--groups",
+        metavar="COLUMN|clades",
+        help="each species' group, from a column; or the named clades (default: a SIMMAP's states)",
+    )
+    add(
+        "--name-clade",
+        nargs="+",
+        action="append",
+        metavar=("NAME", "TIP"),
+        help="give a name to the clade that these tips span; may be repeated",
+    )
     if not many:
         add("--tree-number", type=WHOLE, metavar="N", help="which of several trees (default: 1)")
         add("--example", metavar="NAME", help="a published data set, such as anoles")
@@ -114,3 +126,19 @@ def add_output(parser: ArgumentParser, report: bool = False) -> None:
     add("-o", "--output", metavar="FOLDER", required=report, help=what)
     add("--overwrite", action="store_true", help="replace files of the same names there")
     add("-q", "--quiet", action="store_true", help="show no progress bar")
+    add = parser.add_argument_group("saved figures", argument_default=SUPPRESS).add_argument
+    add("--format", dest="formats", nargs="+", metavar="FORM", help="svg (the default), pdf or png")
+    if not report:
+        add("--figure", nargs="+", metavar="KIND", help="save only these, such as tree or fan")
+    add("--size", metavar="NAME", help="one-column, two-columns or slide")
+    for side in ("width", "height"):
+        add(f"--{side}", type=NUMBER, metavar="MM", help=f"the {side} in millimetres")
+    add(
+        "--palette",
+        metavar="NAME",
+        help="sunset (the default), viridis, cividis, blue-red or greys",
+    )
+    add("--strips", nargs="*", metavar="WHAT", help="beside the tips: groups, trait, or nothing")
+    add("--only-clade", nargs="+", metavar="TIP", help="draw only the clade that these tips span")
+    add("--periods", action="store_true", help="show the geological periods")
+    add("--youngest", type=NUMBER, metavar="AGE", help="of the youngest tip, if there are fossils")

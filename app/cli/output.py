@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from traitscope.app.cli.failures import writing
+from traitscope.app.cli.inputs import figure_options
 from traitscope.errors import InputError
 from traitscope.notes import as_notes
 
@@ -49,12 +50,23 @@ def save(arguments: Namespace, files: Mapping[str, bytes]) -> None:
     print(f"Wrote {len(files)} files to {path}", file=sys.stderr)
 
 
+def look_for(arguments: Namespace, data: Any) -> Any:
+    """How figures are to be saved; None if they are not."""
+    options = figure_options(arguments)
+    if arguments.output is None:
+        return None
+    from traitscope.app.figures.look import Look
+
+    return Look.of(data, **options)
+
+
 def show(arguments: Namespace, result: "Result", **parts: "Result") -> None:
     """Save a result if asked, and print it. The JSON holds the named `parts` too."""
     if arguments.output is not None:
         from traitscope.app.report.files import result_files
 
-        save(arguments, result_files(result))
+        look = look_for(arguments, result.data)
+        save(arguments, result_files(result, look, getattr(arguments, "figure", ())))
     if arguments.json:
         content = result.to_dict() | {
             name: _records(getattr(result, name)) for name in result.JSON_TABLES

@@ -12,7 +12,7 @@ from traitscope.app.cli.options import WHOLE, Parser
 from traitscope.declarations import Analysis
 from traitscope.inference.model import COMPARISON, VERDICTS
 from traitscope.models import ANALYSES, MODELS, batch_of, lineage, settings_of
-from traitscope.multirate.model import CLADE
+from traitscope.multirate.model import AGAINST, CLADE
 
 _INSIDE = "keep the rates inside the bounds, even if those are neither given nor supported"
 
@@ -81,15 +81,16 @@ def _add_report(commands: Any) -> None:
     settings = settings_of(
         VERDICTS, *(analysis for analysis in ANALYSES.values() if analysis.heading)
     )
-    del settings[CLADE.name]
+    del settings[CLADE.name], settings[AGAINST.name]
     options.add_settings(report, "settings (0 replicates skip the tests)", settings.values())
     report.add_argument("--inside", action="store_true", help=_INSIDE)
+    report.add_argument("--full", action="store_true", help="add every figure and diagnostic")
 
 
 def _add_many(commands: Any) -> None:
     many = _on_data(commands, "many", analyses.many, "fit and test over many trees and traits")
     add = many.add_argument
-    which = "may be repeated (default: multirate and bounded)"
+    which = "may be repeated (default: multirate and bounded, and groups with --groups)"
     add("--model", choices=MODELS, action="append", help=which)
     add("--burnin", type=WHOLE, default=0, metavar="N", help="skip the first N trees")
     add("--max-trees", type=WHOLE, metavar="N", help="use at most N trees, evenly spaced")

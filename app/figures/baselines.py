@@ -33,5 +33,5 @@ def expected_spread(fit: GaussianFit) -> Figure:
     }
     values = Axis(data.trait, padded([*outer["y"], *data.values]))
     title = f"{NAMES[fit.model]}: where 50% and 95% of lineages are expected"
-    caption = f"Where {NAMES[fit.model]} expects {data.trait} to lie at each time, with the species as points."
+    caption = f"Where {NAMES[fit.model]} expects {data.trait} to lie at each time."
     return Figure(layers, time_axis(data), values, title, caption=caption)

@@ -46,26 +46,31 @@ def kinds(result: object) -> dict[str, str]:
     return {kind: found.title for kind, found in _entries(result).items()}
 
 
-def draw(result: object, kind: str | None = None, **options: Any) -> Figure:
-    """One of a result's figures. A `marked`, `lineage` or `clade` option may name its node."""
+def _entry(result: object, kind: str | None) -> Entry:
     entries = _entries(result)
     if not entries:
         raise InputError(f"A {type(result).__name__} has no figure.")
     if kind is not None and kind not in entries:
         raise InputError(f'This result has no figure "{kind}". Choose from {", ".join(entries)}.')
-    title, function = entries[kind or next(iter(entries))]
-    data, known = result.data, {*options_of(function), *FINISHES}  # type: ignore[attr-defined]
-    for name in options.keys() - known - {"frame"}:
+    return entries[kind or next(iter(entries))]
+
+
+def options_of(result: object, kind: str | None = None) -> set[str]:
+    """The options that a user may give one of a result's figures."""
+    parameters = signature(_entry(result, kind).draw).parameters.values()
+    return {*(p.name for p in parameters if p.default is not p.empty), *FINISHES} - _INTERNAL
+
+
+def draw(
+    result: Any, kind: str | None = None, frame: tuple[int, int] | None = None, **options: Any
+) -> Figure:
+    """One of a result's figures. A `marked`, `lineage` or `clade` option may name its node."""
+    (title, function), known = _entry(result, kind), options_of(result, kind)
+    for name in options.keys() - known:
         raise InputError(
             f'This figure has no option "{name}". It takes {", ".join(sorted(known))}.'
         )
     for name in {"marked", "lineage", "clade"} & options.keys():
-        options[name] = None if options[name] is None else data.tree.find(options[name])
-    figure = finished(function, data, **options)
+        options[name] = None if options[name] is None else result.data.tree.find(options[name])
+    figure = finished(function, result.data, frame=frame, **options)
     return figure if figure.caption else replace(figure, caption=f"{title}.")
-
-
-def options_of(function: Callable[..., Figure]) -> set[str]:
-    """Those that a user may give."""
-    parameters = signature(function).parameters.values()
-    return {p.name for p in parameters if p.default is not p.empty} - _INTERNAL

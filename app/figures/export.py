@@ -12,8 +12,14 @@ from matplotlib.figure import Figure as Page
 from traitscope.app.figures import catalogue, paper
 from traitscope.app.figures.marks import POINTS
 from traitscope.app.figures.paper import Box, Draw
-from traitscope.app.figures.sizes import FORMATS, PIXELS_PER_MM, PRESETS, TALLEST, Size, size_of
-from traitscope.app.figures.spec import Figure
+from traitscope.app.figures.sizes import (
+    PIXELS_PER_MM,
+    PRESETS,
+    TALLEST,
+    Size,
+    check_formats,
+    size_of,
+)
 from traitscope.checks import whole_number
 from traitscope.errors import InputError
 from traitscope.result import Result
@@ -75,13 +81,7 @@ def printed(
 
 
 def drawer(result: Result, kind: str | None, **options: Any) -> Draw:
-    return partial(_draw_for, result, kind, options)
-
-
-def _draw_for(
-    result: Result, kind: str | None, options: dict, frame: tuple[int, int] | None
-) -> Figure:
-    return catalogue.draw(result, kind, frame=frame, **options)
+    return partial(catalogue.draw, result, kind, **options)
 
 
 def print_figure(draw: Draw, formats: Sequence[str], dpi: int, size: Size) -> Printed:
@@ -96,9 +96,11 @@ def print_figure(draw: Draw, formats: Sequence[str], dpi: int, size: Size) -> Pr
         return Printed(_saved(page, formats, dpi), figure.caption)
 
 
-def print_panels(main: Draw, others: Sequence[Draw], formats: Sequence[str], dpi: int) -> Printed:
+def print_panels(
+    main: Draw, others: Sequence[Draw], height: float, formats: Sequence[str], dpi: int
+) -> Printed:
     """One tall panel with the others stacked beside it, lettered, across two columns."""
-    width, height, letter = 175 * PIXELS_PER_MM, 62 * max(len(others), 2.6) * PIXELS_PER_MM, 14
+    width, height, letter = 175 * PIXELS_PER_MM, height * PIXELS_PER_MM, 14
     left, each = 0.52 * width, height / len(others)
     boxes = [Box(0, 0, left, height)]
     boxes += [Box(left, height - each * at, width - left, each) for at in range(1, len(others) + 1)]
@@ -117,12 +119,10 @@ def _page(width: float, height: float, zoom: float) -> Page:
 
 
 def _saved(page: Page, formats: Sequence[str], dpi: int) -> dict[str, bytes]:
-    for format in set(formats) - set(FORMATS):
-        raise InputError(f'Figures are saved as {", ".join(FORMATS)}, not as "{format}".')
     pixels = page.get_size_inches().prod() * whole_number("dpi", dpi, 20, 2400) ** 2
     if "png" in formats and pixels > _MOST_PIXELS:
         raise InputError("That PNG would have over 100 million pixels. Lower dpi, or save a PDF.")
-    files = {format: io.BytesIO() for format in formats}
+    files = {format: io.BytesIO() for format in check_formats(formats)}
     for format, file in files.items():
         page.savefig(file, format=format, dpi=dpi)
     return {format: file.getvalue() for format, file in files.items()}

@@ -41,7 +41,7 @@ def fading(
         (*ticks, (float(x[0]), "∞")),
     )
     explained = (
-        f"{caption} Bands are 95% intervals. At λ = ∞ nothing else may change the rate; where a band "
-        "holds the dashed line, background variation could explain the effect."
+        f"{caption} Bands are 95% intervals. At λ = ∞ nothing else may change the rate; where a "
+        "band holds the dashed line, background variation could explain the effect."
     )
     return Figure(layers, across, y, title, caption=explained)

@@ -67,7 +67,8 @@ def rate_fan(
             layer, columns=layer.columns | xy(*polar.place(layer.columns["x"], layer.columns["y"]))
         )
     axis = Axis("", (-reach * per_pixel, reach * per_pixel), visible=False)
-    caption = f"{tree_caption(part, margin, model)} The ruler gives {part.time.label[0].lower()}{part.time.label[1:]}."
+    ruler = f"The ruler gives {part.time.label[0].lower()}{part.time.label[1:]}."
+    caption = f"{tree_caption(part, margin, model)} {ruler}"
     side = round(2 * reach)
     return Figure(
         layers, axis, axis, title, part.colours, frame=(side, side), square=True, caption=caption

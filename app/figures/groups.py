@@ -63,9 +63,9 @@ def group_ratios(found: GroupRates, title: str = "") -> Figure:
         )
     layers["reference"] = Layer("points", xy(0, rows[~others]), size=8)
     caption = (
-        f"The rate of {found.data.trait} by {groups.label}, as a multiple of that of {found.reference}, "
-        f"with 95% intervals. Blue is on top of {found.background_method()}. Grey assumes that nothing "
-        "else makes rates vary."
+        f"The rate of {found.data.trait} by {groups.label}, as a multiple of that of "
+        f"{found.reference}, with 95% intervals. Blue is on top of {found.background_method()}. "
+        "Grey assumes that nothing else makes rates vary."
     )
     return Figure(layers, x, y, title, frame=(420, 70 + 32 * len(rows)), caption=caption)
 
@@ -100,8 +100,8 @@ def group_optima(found: GroupOptima, title: str = "") -> Figure:
         "points", xy(best, rows + 0.2), size=8, meaning="optimum, with its 95% interval"
     )
     caption = (
-        f"The value that {data.trait} is pulled toward for each {groups.label}, with the species of "
-        "that group as coloured points below it. An interval that meets the edge goes on beyond it."
+        f"The value that {data.trait} is pulled toward for each {groups.label}, with its species "
+        "as coloured points below. An interval that meets the edge goes on beyond it."
     )
     return Figure(
         layers, x, _rows(groups), title, frame=(420, 70 + 32 * len(rows)), caption=caption

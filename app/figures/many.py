@@ -37,8 +37,8 @@ def tip_rates_across_trees(many: ManyFits, trait: str | None = None, title: str 
         title=title,
         meanings=("range on 95% of the trees", "", "median tip"),
         caption=(
-            f"Each tip's median rate of {_labelled(many, trait)} over {count(many.n_trees, 'tree')}. "
-            "The range shows doubt about the tree alone."
+            f"Each tip's median rate of {_labelled(many, trait)} over "
+            f"{count(many.n_trees, 'tree')}. The range shows doubt about the tree alone."
         ),
     )
 

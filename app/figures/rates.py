@@ -68,6 +68,7 @@ def _intervals(intervals: RateIntervals) -> dict[str, Entry]:
             "Branch rates with 95% intervals", uncertainty.branch_intervals, intervals
         ),
         "tree": painted(greyed, rate_tree, intervals.fit, distinct=intervals.distinct),
+        "fan": painted("The same as a fan", rate_fan, intervals.fit, distinct=intervals.distinct),
     }
 
 

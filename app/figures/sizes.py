@@ -1,5 +1,6 @@
 """How large a figure is on paper, in millimetres, and what it can be saved as."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from traitscope.checks import finite
@@ -35,3 +36,10 @@ def size_of(
     found = found._replace(width=width or found.width, height=height or found.height)
     narrowest = min(side or _SIDES[1] for side in found[:2])
     return found._replace(zoom=min(found.zoom, narrowest / _SIDES[0]))
+
+
+def check_formats(formats: Iterable[str]) -> tuple[str, ...]:
+    formats = tuple(dict.fromkeys(formats))
+    for format in set(formats) - set(FORMATS):
+        raise InputError(f'Figures are saved as {", ".join(FORMATS)}, not as "{format}".')
+    return formats

@@ -18,7 +18,7 @@ Kind = Literal["line", "area", "segments", "painted", "boxes", "points", "labels
 
 
 class Ruler(NamedTuple):
-    """Time as figures show it. Positions run from 0 at the root to `height`, and ticks give ages."""
+    """Time as figures show it. Positions run from the root to `height`, and ticks give ages."""
 
     height: float
     youngest: float = 0.0
@@ -51,7 +51,7 @@ class Axis:
 class Colours:
     """How the `color` columns of a figure become colours.
 
-    `beyond` says whether values lie past its lower and its upper end, and so take that end's colour.
+    `beyond` says whether values lie past its lower and its upper end, and take that end's colour.
     """
 
     axis: Axis

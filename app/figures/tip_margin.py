@@ -130,7 +130,7 @@ class Margin:
         self.sentences.append(f"Only {what} are named, for want of room.")
 
     def add_clades(self) -> None:
-        """A bar for each named clade, with nested ones further in. A name lies along it if it fits."""
+        """A bar for each named clade, nested ones further in. A name lies along it if it fits."""
         tree, levels = self.data.tree, dict[int, int]()
         for node, _ in reversed(tree.clade_names):
             inner = (level for other, level in levels.items() if other < tree.clade_end[node])

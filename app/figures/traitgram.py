@@ -64,8 +64,8 @@ def traitgram(
         "nodes": node_targets(tree, values, ("Value", "y")),
     }
     opening = (
-        f"The estimated {data.trait} of each ancestor in {part.subject}, joined by branches that are "
-        f"coloured by their rate{f', under {model}' * bool(model)}."
+        f"The estimated {data.trait} of each ancestor in {part.subject}, joined by branches "
+        f"that are coloured by their rate{f', under {model}' * bool(model)}."
     )
     return Figure(
         layers,

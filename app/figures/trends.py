@@ -51,8 +51,8 @@ def rate_through_time(found: RateTrend, clade: int | None = None, title: str = "
             rate.mean() + 0.5,
         ]
     caption = (
-        f"The rate of {data.trait} through time: the geometric mean over the lineages alive, with a "
-        f"95% band. It holds a steady trend on top of {found.background_method()}."
+        f"The rate of {data.trait} through time: the geometric mean over the lineages alive, with "
+        f"a 95% band. It holds a steady trend on top of {found.background_method()}."
     )
     y = log_axis(rate_label(data), padded(seen), most=5)
     return Figure(layers, time_axis(data), y, title, caption=caption)

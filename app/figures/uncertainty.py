@@ -137,7 +137,7 @@ def null_histogram(test: BootstrapTest, title: str = "") -> Figure:
         test.wording.statistic[0].upper() + test.wording.statistic[1:], padded([low, high], 0.02)
     )
     caption = (
-        f"The test of {test.wording.tested.removeprefix('for ')}. Grey bars count {test.replicates:,} data sets that were "
+        f"We tested {test.wording.tested}. Grey bars count {test.replicates:,} data sets that were "
         "simulated on the same tree without the effect. The p-value is the share of data sets that "
         "reach the orange line, which marks the real data."
     )
@@ -178,8 +178,8 @@ def profile_curve(profiles: BoundedProfiles, name: str, title: str = "") -> Figu
         "estimate": Layer("points", xy(estimate, 0), style.TEAL, 8),
     }
     caption = (
-        f"How well each value of the {LABELS[name]} fits {profiles.fit.data.trait}, with the bounded "
-        "model's other parameters at their best for it (the profile likelihood). The point is the "
+        f"How well each value of the {LABELS[name]} fits {profiles.fit.data.trait}, with the "
+        "other parameters at their best for it (the profile likelihood). The point is the "
         "estimate, and values above the dashed line make up the 95% interval."
     )
     return Figure(layers, x, y, title, frame=(320, 220), caption=caption)

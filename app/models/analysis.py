@@ -1,6 +1,7 @@
 """One visitor's analysis: the data, the models, and the inference that follows them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -12,7 +13,9 @@ from traitscope.app.models.live import Live, Slow
 from traitscope.app.models.sources import Source
 from traitscope.bounded.settings import given_bounds
 from traitscope.data.dataset import Dataset
+from traitscope.data.groups import CLADES
 from traitscope.declarations import SE
+from traitscope.errors import InputError
 from traitscope.inference.questions import Questions, bounds_verdict, rates_verdict
 from traitscope.inference.verdicts import Verdicts
 from traitscope.multirate.clades import CladeRate
@@ -43,7 +46,11 @@ class Analysis(param.Parameterized):
 
     source = param.ClassSelector(class_=Source)
     trait = param.String(doc="Which of the source's traits `data` holds.")
-    data = param.ClassSelector(class_=Dataset)
+    loaded = param.ClassSelector(class_=Dataset, doc="The data as their source gave them.")
+    data = param.ClassSelector(class_=Dataset, doc="The same with the visitor's names for clades.")
+    names = param.Dict({}, doc="The span of each clade that was named, in any data so far.")
+    by_clades = param.Boolean(doc="Whether the named clades are the groups.")
+    reference = param.String(None, allow_None=True, doc="The group to compare the others with.")
     se = parameter_for(SE)
     inside = param.Boolean(doc="Whether the variable rates stay inside the bounds.")
     compared = param.Parameter(doc="The three values of λ that stand side by side, if typed.")
@@ -52,7 +59,8 @@ class Analysis(param.Parameterized):
         """In the `background`, not even the two fits start before `begin`."""
         trait = source.traits[0]
         data = source.load(trait)
-        super().__init__(source=source, trait=trait, data=data, se=se, inside=bool(source.bounds))
+        super().__init__(source=source, trait=trait, se=se, inside=bool(source.bounds))
+        self.loaded = self.data = data
         self.background, self.focus = background, Focus()
         self._last_trait: WeakKeyDictionary[Source, str] = WeakKeyDictionary()
         shared = {"se": se, "background": background, "active": not background}
@@ -97,7 +105,8 @@ class Analysis(param.Parameterized):
     def chosen(self) -> dict[str, Any]:
         """Every setting by name, with the bounds of the bounded model."""
         models = self.multirate, self.bounded
-        return {name: getattr(model, name) for model in models for name in model.settings}
+        own = {name: getattr(model, name) for model in models for name in model.settings}
+        return own | {"reference": self.reference}
 
     def keep(self, live: Kept) -> Kept:
         """Have this closed when the analysis is."""
@@ -118,7 +127,7 @@ class Analysis(param.Parameterized):
         """A slow one. It starts by itself on small trees, and runs only once on an example."""
         slow = Slow(
             automatic or (lambda: self.is_small),
-            lambda given: self.source.is_example and given.get("data") is self.data,
+            lambda given: self.source.is_example and given.get("data") is self.loaded,
         )
         background = self.background or self._begun
         return self.keep(Live(function, inputs, background=background, slow=slow, **params))
@@ -144,24 +153,55 @@ class Analysis(param.Parameterized):
 
     def open(self, source: Source, trait: str, data: Dataset) -> None:
         """Turn to other data. Settings in the units of the old data go back to their defaults."""
-        if data is self.data:
+        if data is self.loaded:
             return
+        loaded, data = data, self._with_names(data)
         self._last_trait[source] = trait
         self.focus.let_go()
         kept = {side: getattr(self.bounded, side) for side in SIDES}
         bounds = {side: b if b in (None, "fit") else SIDES[side] for side, b in kept.items()}
         self._turning = True
         try:
-            changes = {"inside": bool(source.bounds), "compared": None}
+            changes: dict[str, Any] = {
+                "inside": bool(source.bounds),
+                "compared": None,
+                "reference": None,
+            }
+            changes["loaded"] = loaded
             self.param.update(source=source, trait=trait, data=data, **changes)
             self.bounded.param.update(data=data, **(bounds | dict(source.bounds)))
             self.multirate.param.update(data=data, lam="auto", **self._walls())
         finally:
             self._turning = False
 
+    def name_clade(self, node: int, name: str) -> None:
+        """Give a clade of the data on show a name, or with no name, take its name away."""
+        tree = self.data.tree
+        old, new = dict(tree.clade_names).get(node), " ".join(name.split())
+        if new:
+            tree.named({new: node})  # It refuses a name that cannot be used.
+        kept = {name: span for name, span in self.names.items() if name != old}
+        self.names = kept | ({new: tree.spans[node]} if new else {})
+
+    def _with_names(self, data: Dataset) -> Dataset:
+        """A name is kept for later if its clade is not in these data."""
+        for name, span in self.names.items():
+            with suppress(InputError):
+                data = data.name_clades({name: span})
+        with suppress(InputError):
+            return data.group_by(CLADES) if self.by_clades else data
+        return data
+
+    @param.depends("names", "by_clades", watch=True)
+    def _rename(self) -> None:
+        data = self._with_names(self.loaded)
+        known = data.groups and self.reference in data.groups.names
+        self.param.update(data=data, reference=self.reference if known else None)
+        self.bounded.data = self.multirate.data = data
+
     def amend(self, scale: str | None = None, without: str | None = None) -> None:
         """Turn to the same data on another scale, or less one species."""
-        source = self.source.amended(self.trait, self.data, scale, without)
+        source = self.source.amended(self.trait, self.loaded, scale, without)
         known = {side: getattr(self.bounded, side) for side in SIDES}
         self.open(source, source.traits[0], source.load(source.traits[0]))
         if not scale:  # The bounds are still in the trait's units.

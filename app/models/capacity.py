@@ -5,6 +5,7 @@ import gc
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from weakref import WeakSet
 
@@ -18,12 +19,21 @@ _TIDY_AFTER = 8  # seconds
 _USUAL, _USUAL_A_TAB = 400e6, 10e6  # bytes, with small trees
 
 
+def _total_memory() -> int:
+    """The machine's, or a container's limit if that is less."""
+    with suppress(OSError, ValueError):
+        return min(
+            int(Path("/sys/fs/cgroup/memory.max").read_text()), psutil.virtual_memory().total
+        )
+    return int(psutil.virtual_memory().total)
+
+
 @dataclass
 class Capacity:
     """The most open tabs, and the most memory in bytes that the process may hold."""
 
     tabs: int = 100
-    memory: float = 0.75 * psutil.virtual_memory().total
+    memory: float = 0.75 * _total_memory()
 
     def __post_init__(self) -> None:
         self._open: WeakSet[Any] = WeakSet()

@@ -2,7 +2,7 @@
 
 import param
 
-ZOOMS = ("tree_zoom", "traitgram_zoom", "density_zoom")
+ZOOMS = ("tree_zoom", "traitgram_zoom", "density_zoom", "groups_zoom")
 
 
 class Focus(param.Parameterized):
@@ -19,6 +19,7 @@ class Focus(param.Parameterized):
     tree_zoom = param.NumericTuple(None, length=4, allow_None=True)
     traitgram_zoom = param.NumericTuple(None, length=4, allow_None=True)
     density_zoom = param.NumericTuple(None, length=4, allow_None=True)
+    groups_zoom = param.NumericTuple(None, length=4, allow_None=True)
 
     def let_go(self) -> None:
         """Forget all that belongs to one data set."""

@@ -14,11 +14,13 @@ from traitscope.app.models.fits import FitModel
 from traitscope.app.models.focus import ZOOMS
 from traitscope.app.models.sources import EXAMPLE_SOURCES, Source
 from traitscope.errors import InputError
+from traitscope.groups.occupancy import require_groups
+from traitscope.groups.words import find_group
 from traitscope.multirate.choice import check_lambda
 from traitscope.typed import read_typed, write_typed
 from traitscope.wording import quote
 
-_MOST_LEFT_OUT = 50
+_MOST_LISTED = 50
 
 
 class Key(NamedTuple):
@@ -47,10 +49,11 @@ def write_link(keys: Iterable[Key], whole: bool = False) -> str:
 def read_link(query: str, keys: Iterable[Key]) -> list[str]:
     """Apply every usable value in a query, and return a sentence for each of the others."""
     entries, known = dict(parse_qsl(query.removeprefix("?"))), {key.name: key for key in keys}
+    offered = [name for name, key in known.items() if key.public()]
     problems = [
         f'The link\'s {quote(name, 40)} was left out. Was "{meant}" meant?'
         for name in entries.keys() - known.keys()
-        for meant in get_close_matches(name, known, 1, 0.65)
+        for meant in get_close_matches(name, offered, 1, 0.65)
     ]
     for name in (name for name in known if name in entries):
         try:
@@ -97,10 +100,30 @@ def analysis_keys(analysis: Analysis, simulation: Callable[[str], Source]) -> li
             partial(_leave_out, analysis),
         ),
         Key("transform", lambda: analysis.source.scale, lambda text: analysis.amend(scale=text)),
+        *_group_keys(analysis),
         *_setting_keys(analysis),
         *_focus_keys(analysis),
     ]
     return [key._replace(public=lambda: original()[0].link is not None) for key in keys]
+
+
+def _group_keys(analysis: Analysis) -> Iterator[Key]:
+    def write() -> str | None:
+        tree = analysis.data.tree
+        return "\n".join(f"{name}\t{tree.spans[node]}" for node, name in tree.clade_names) or None
+
+    def read(text: str) -> None:
+        names = dict(line.split("\t") for line in text.split("\n")[:_MOST_LISTED])
+        analysis.loaded.name_clades(names)  # It refuses what is not a clade here.
+        analysis.names = names
+
+    def read_reference(name: str) -> None:
+        find_group(require_groups(analysis.data), name)
+        analysis.reference = name
+
+    yield Key("clades", write, read)
+    yield from plain_keys(analysis, "by_clades")
+    yield Key("reference", lambda: analysis.reference, read_reference)
 
 
 def _setting_keys(analysis: Analysis) -> Iterator[Key]:
@@ -197,5 +220,5 @@ def _open(analysis: Analysis, source: Source, trait: str | None = None) -> None:
 
 
 def _leave_out(analysis: Analysis, text: str) -> None:
-    for tip in text.split(" + ")[:_MOST_LEFT_OUT]:
+    for tip in text.split(" + ")[:_MOST_LISTED]:
         analysis.amend(without=tip)

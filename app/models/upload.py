@@ -24,7 +24,7 @@ from traitscope.readers.trees.tree_file import TreeFile, read_trees
 TRANSFORMS = ("none", "log", "logit")
 CHOICES = (
     *("tree_index", "rooted", "time_unit"),
-    *("sheet", "species", "decimal", "trait", "transform", "se"),
+    *("sheet", "species", "decimal", "trait", "transform", "se", "groups"),
 )
 # What each file's choices go back to when a file of another name takes its place.
 _FRESH: dict[str, dict[str, Any]] = {
@@ -45,7 +45,7 @@ class Reading:
 
     Attributes
     ----------
-    sheet, species, decimal, trait, transform, se
+    sheet, species, decimal, trait, transform, se, groups
         The user's choices, less any that do not apply to these files.
     chosen
         What the reader made of the table, and the alternatives.
@@ -64,6 +64,7 @@ class Reading:
     trait: str | None = None
     transform: str = "none"
     se: str | None = None
+    groups: str | None = None
     chosen: TableChoices = field(default_factory=TableChoices)
     own_matrix: bool = False
     source: Source | None = None
@@ -86,6 +87,7 @@ class Upload(Live):
     trait = param.String(None, allow_None=True)
     transform = param.Selector(objects=list(TRANSFORMS))
     se = param.String(None, allow_None=True, doc='A column, or "replicates".')
+    groups = param.String(None, allow_None=True, doc="A column.")
     refusals = param.Dict({}, doc='Why the last "tree" or "table" was not taken.')
 
     def __init__(self, **params: Any) -> None:
@@ -115,10 +117,12 @@ class Upload(Live):
 
     def choose(self, name: str, value: Any) -> None:
         """Change one choice among those that the reading kept."""
-        names = ("sheet", "species", "decimal", "trait", "transform", "se")
+        names = ("sheet", "species", "decimal", "trait", "transform", "se", "groups")
         choices = {name: getattr(self if self.busy else self.reading, name) for name in names}
         if name == "trait" and choices["se"] != REPLICATES:
             choices["se"] = None  # That column held another trait's errors.
+        if name == "trait" and value == choices["groups"]:
+            choices["groups"] = None
         if name == "sheet":
             choices["species"] = None
         self.param.update(choices | {name: value})
@@ -180,10 +184,11 @@ class Upload(Live):
             return
         how = {"log": reading.transform == "log", "logit": reading.transform == "logit"}
         shared: dict[str, Any] = {"se": reading.se, "rooted": rooted, "time_unit": time_unit, **how}
-        one = partial(load, trees, rows, tree_index=tree_index, **shared)
+        one = partial(load, trees, rows, tree_index=tree_index, groups=reading.groups, **shared)
         many = partial(analyse_many, trees, rows, **shared)
         # A column of errors belongs to this trait alone.
         traits = reading.columns if reading.se in (None, REPLICATES) else (reading.trait,)
+        traits = tuple(trait for trait in traits if trait != reading.groups)
         # Another trait of the same files, read the same way, is still the same source.
         key = (
             tree,
@@ -192,6 +197,7 @@ class Upload(Live):
             reading.sheet,
             reading.species,
             reading.decimal,
+            reading.groups,
             traits,
             shared,
         )
@@ -219,6 +225,8 @@ def _with_trait(reading: Reading, columns: list[str]) -> Reading:
         reading = replace(reading, transform="none", se=None)
     elif reading.se not in (REPLICATES, *reading.chosen.error_columns):
         reading = replace(reading, se=None)
-    traits = [column for column in columns if column != reading.se]
+    if reading.groups not in reading.chosen.group_columns:
+        reading = replace(reading, groups=None)
+    traits = [column for column in columns if column not in (reading.se, reading.groups)]
     trait = traits[0] if len(traits) == 1 else reading.trait if reading.trait in traits else None
     return replace(reading, columns=tuple(columns), trait=trait)

@@ -39,7 +39,7 @@ class Visit:
             *private(plain_keys(self.batch, "every", "burnin", "trees", prefix="many_")),
             *private([Key("many_run", self._write_run, lambda _: self.batch.start())]),
         ]
-        self.analysis.param.watch(self._follow_trait, "data")
+        self.analysis.param.watch(self._follow_trait, "loaded")
 
     def restore_choices(self, kept: str) -> None:
         """How the files were read. They must have been read again before `keys` are applied."""
@@ -60,7 +60,7 @@ class Visit:
 
     def _follow_trait(self, _: Any) -> None:
         if self.analysis.source is self.upload.reading.source and not self.upload.busy:
-            self.upload.follow(self.analysis.trait, self.analysis.data)
+            self.upload.follow(self.analysis.trait, self.analysis.loaded)
 
     def _write_own(self) -> str | None:
         source = self.analysis.source

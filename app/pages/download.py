@@ -5,55 +5,54 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import param
-
+from traitscope.app.figures.look import Look
+from traitscope.app.figures.periods import in_millions
+from traitscope.app.figures.sizes import FORMATS
+from traitscope.app.figures.tip_margin import STRIPS
 from traitscope.app.models.analysis import Analysis
-from traitscope.app.models.live import Live
+from traitscope.app.models.live import Live, current
+from traitscope.app.models.printing import FIGURES, PRINTING, Printing
 from traitscope.app.models.upload import File
 from traitscope.app.pages.page import Page, blocks
+from traitscope.app.views.controls.printing import printing_choices
 from traitscope.app.views.plots import scenes
 from traitscope.app.views.plots.inference_scenes import inference_scenes
-from traitscope.app.views.plots.scene import FORMATS, Scene
+from traitscope.app.views.plots.scene import Scene
 from traitscope.app.views.widgets.cards import work_card
-from traitscope.app.views.widgets.elements import Element, Image, line, now, stack, text, title
+from traitscope.app.views.widgets.elements import (
+    Element,
+    Image,
+    caption,
+    line,
+    now,
+    stack,
+    text,
+    title,
+)
 from traitscope.app.views.widgets.files import Download
 from traitscope.app.views.widgets.inputs import Select
+from traitscope.data.dataset import Dataset
 from traitscope.declarations import Analysis as Declared
 from traitscope.declarations import applies
 from traitscope.export.nexus import annotated_nexus
 from traitscope.export.tables import csv_bytes, data_table
 from traitscope.models import ANALYSES, shared_by
 
-FIGURES = {
-    "The tree, painted by rate": "tree",
-    "The painted tree as a fan": "fan",
-    "Ancestors through time (traitgram)": "traitgram",
-    "Density over time": "density",
-    "Branch rates with 95% intervals": "intervals",
-    "Evidence for each λ": "evidence",
-    "Tip rates against λ": "rates",
-    "The chosen clade against λ": "clade",
-    "Agreement between values of λ": "agreement",
-    "The test of rate variation": "rate test",
-    "The bounds against Brownian motion": "against bm",
-    "The bounds against a pull to an optimum": "against ou",
-}
 _PREVIEW_DPI = 110
 
 
 class DownloadPage(Page):
-    """`figure` is the parameter that holds one of `FIGURES`."""
-
-    def __init__(self, analysis: Analysis, figure: param.Parameter) -> None:
+    def __init__(self, analysis: Analysis, printing: Printing) -> None:
         super().__init__(analysis)
         files = stack(self._report(), self._tables(), css="block loose")
-        self.lay_out(blocks(files, self._figures(figure)))
+        self.lay_out(blocks(files, self._figures(printing)))
 
     def _report(self) -> Element:
         analysis = self.analysis
         models = analysis.multirate, analysis.bounded
         inputs = {name: model.param[name] for model in models for name in ("data", *model.settings)}
         inputs |= {"inside": analysis.param.inside, "clade": analysis.focus.param.selected}
+        inputs["reference"] = analysis.param.reference
         work = self.slow(_report, inputs, automatic=lambda: False)
         return stack(
             title("The whole report"),
@@ -109,17 +108,22 @@ class DownloadPage(Page):
         run = self._runner(declared)
         return lambda: File(f"{declared.name}_{name}.csv", csv_bytes(getattr(run(), name)))
 
-    def _figures(self, figure: param.Parameter) -> Element:
+    def _figures(self, printing: Printing) -> Element:
         offered = _scenes(self.analysis)
+        choices = {name: printing.param[name] for name in PRINTING[1:]}
+        choices |= {
+            "data": self.analysis.param.data,
+            "selected": self.analysis.focus.param.selected,
+        }
 
-        def chosen() -> str:
-            return str(getattr(figure.owner, figure.name))
+        def look() -> Look:
+            return _look(**{name: current(choice) for name, choice in choices.items()})
 
         def saver(form: str) -> Callable[[], File]:
-            return offered[chosen()].saver(form)
+            return offered[printing.figure].saver(form, look())
 
         previews = [
-            self._preview(scene, lambda name=name: chosen() == name)  # type: ignore[misc]
+            self._preview(scene, choices, lambda name=name: printing.figure == name)  # type: ignore[misc]
             for name, scene in offered.items()
         ]
         return stack(
@@ -130,28 +134,35 @@ class DownloadPage(Page):
                 "other pages has a Save button too."
             ),
             line(
-                Select("Figure", figure, FIGURES, css="figure-select"),
+                Select("Figure", printing.param.figure, FIGURES, css="figure-select"),
                 *(Download(form.upper(), partial(saver, form)) for form in FORMATS),
                 css="fields",
             ),
+            printing_choices(printing, self.analysis),
             *previews,
             css="block wide",
+            subjects=[printing],
         )
 
-    def _preview(self, scene: Scene, visible: Callable[[], bool]) -> Element:
-        png: Live = self.analysis.live(partial(_address, scene), scene.followed(), active=False)
+    def _preview(self, scene: Scene, choices: dict, visible: Callable[[], bool]) -> Element:
+        inputs = scene.followed() | {f"look_{name}": choice for name, choice in choices.items()}
+        shown: Live = self.analysis.live(partial(_previewed, scene), inputs, active=False)
+
+        def ready() -> bool:
+            return bool(shown.result) and not shown.busy and not shown.error
+
         return Element(
-            Image(
-                address=lambda: png.result,
-                name="A preview of the chosen figure",
-                visible=lambda: bool(png.result) and not png.busy,
+            stack(
+                Image(address=lambda: shown.result[0], name="A preview of the chosen figure"),
+                caption(lambda: f"Caption: {shown.result[1]}", "figure-caption"),
+                visible=ready,
             ),
             text(
-                lambda: "Drawing…" if png.busy else png.error or now(scene.missing),
+                lambda: "Drawing…" if shown.busy else shown.error or now(scene.missing),
                 "card",
-                visible=lambda: png.busy or not png.result,
+                visible=lambda: not ready(),
             ),
-            work=[png],
+            work=[shown],
             visible=visible,
         )
 
@@ -168,13 +179,36 @@ def _scenes(analysis: Analysis) -> dict[str, Scene]:
     return {scene.name: scene for scene in own} | inference_scenes(analysis)
 
 
-def _address(scene: Scene, **arguments: Any) -> str | None:
-    png = scene.printed("png", _PREVIEW_DPI, **arguments)
-    return f"data:image/png;base64,{b64encode(png).decode()}" if png else None
+def _look(
+    data: Dataset,
+    selected: int | None,
+    size: str,
+    strips: bool,
+    alone: bool,
+    periods: bool,
+    youngest: float | None,
+    **others: Any,
+) -> Look:
+    """Choices that these data have no use for are hidden, and so are not applied."""
+    clade = selected if alone and selected and data.tree.n_children[selected] else None
+    time = {
+        "periods": periods and in_millions(data),
+        "youngest": youngest if data.has_fossils else None,
+    }
+    return Look.of(data, size=size or None, strips=STRIPS * strips, clade=clade, **time, **others)
+
+
+def _previewed(scene: Scene, **arguments: Any) -> tuple[str, str] | None:
+    """The address of a picture, and its caption."""
+    choices = {k[5:]: arguments.pop(k) for k in list(arguments) if k.startswith("look_")}
+    if (found := scene.printed("png", _PREVIEW_DPI, _look(**choices), **arguments)) is None:
+        return None
+    return f"data:image/png;base64,{b64encode(found.files['png']).decode()}", found.caption
 
 
 def _report(clade: int | None, executor: Any, progress: Any, **settings: Any) -> bytes:
     from traitscope.app.report import report_zip
 
-    clades = [clade] if clade else ()
+    named = [node for node, _ in settings["data"].tree.clade_names]
+    clades = list(filter(None, dict.fromkeys([*named, clade])))
     return report_zip(clades=clades, executor=executor, progress=progress, **settings)

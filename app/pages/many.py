@@ -86,7 +86,7 @@ class ManyPage(Page):
                     "Verdicts",
                     "A point for each tree. Where a row lies on both sides of the line, the "
                     "verdict depends on the tree.",
-                    self.plot(Scene("verdicts", partial(draw, kind="verdicts"), run), 300),
+                    self.keyed(Scene("verdicts", partial(draw, kind="verdicts"), run), 300),
                 ),
                 block(
                     "Tip rates",

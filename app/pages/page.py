@@ -3,11 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
+from traitscope.app.figures.screen import swatches
+from traitscope.app.figures.smoothing import lambda_at_position
 from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.live import Live
 from traitscope.app.views.plots.plot import Plot
 from traitscope.app.views.plots.scene import Scene
-from traitscope.app.views.widgets.elements import Element, caption, heading, line, stack
+from traitscope.app.views.widgets.elements import (
+    Element,
+    Swatches,
+    about,
+    caption,
+    heading,
+    line,
+    stack,
+)
 
 
 class Page:
@@ -25,6 +35,21 @@ class Page:
     def plot(self, scene: Scene, height: int = 235, **options: Any) -> Plot:
         analysis = self.analysis
         return Plot(scene, analysis.focus, background=analysis.background, height=height, **options)
+
+    def keyed(self, scene: Scene, height: int = 235, **options: Any) -> Element:
+        """A plot with the key to its colours under it."""
+        plot = self.plot(scene, height, **options)
+        key = about(plot.pictures, lambda picture: swatches(picture.figure), [])
+        return stack(plot, Swatches(rows=key), css="tight")
+
+    def setting_lambda(self, scene: Scene, height: int = 235) -> Plot:
+        """A plot against λ, on which a click sets λ."""
+        model = self.analysis.multirate
+
+        def choose(x: float, _: Any) -> None:
+            model.lam = lambda_at_position(model.data, x)
+
+        return self.plot(scene, height, click=choose)
 
     def live(self, function: Callable[..., Any], inputs: dict[str, Any]) -> Live:
         return self.resting(self.analysis.live(function, inputs, active=False))

@@ -14,7 +14,6 @@ from traitscope.app.views.controls.smoothing import lambda_entry
 from traitscope.app.views.controls.species import clade_card
 from traitscope.app.views.controls.verdicts import rate_verdict, remedies
 from traitscope.app.views.plots.inference_scenes import against_lambda, inference_scenes
-from traitscope.app.views.plots.plot import Plot
 from traitscope.app.views.plots.scene import Scene
 from traitscope.app.views.widgets.cards import Words, work_card
 from traitscope.app.views.widgets.elements import Element, caption, heading, stack
@@ -43,15 +42,6 @@ class SensitivityPage(Page):
             self._certainty(),
         )
 
-    def _setting_lambda(self, scene: Scene) -> Plot:
-        """A click sets λ."""
-        model = self.analysis.multirate
-
-        def choose(x: float, _: Any) -> None:
-            model.lam = smoothing.lambda_at_position(model.data, x)
-
-        return self.plot(scene, click=choose)
-
     def _choosing(self) -> Element:
         analysis = self.analysis
         scores = self.slow(cross_validate, analysis.multirate.inputs("ties", "se"))
@@ -65,12 +55,12 @@ class SensitivityPage(Page):
                 "Evidence for each λ",
                 "Higher is better. Orange marks the best λ and the plausible range; the upright "
                 "line is the current λ. Click to set it.",
-                self._setting_lambda(self._scenes["evidence"]),
+                self.setting_lambda(self._scenes["evidence"]),
             ),
             block(
                 "A second opinion: cross-validation",
                 lambda: about + " This ignores the bounds." * analysis.inside,
-                self._setting_lambda(curve),
+                self.setting_lambda(curve),
                 work_card(scores, "Cross-validation"),
             ),
         )
@@ -108,13 +98,13 @@ class SensitivityPage(Page):
                 "Rates against λ",
                 "A blue line for each tip, and an orange one for the chosen clade. Small λ lets "
                 "rates fan out to fit noise.",
-                self._setting_lambda(self._scenes["rates"]),
+                self.setting_lambda(self._scenes["rates"]),
             ),
             block(
                 "The chosen clade against the rest",
                 "Its rate relative to the rest of the tree, with a 95% interval. A clade picked "
                 "for its colour can look distinct by chance.",
-                self._setting_lambda(self._scenes["clade"]),
+                self.setting_lambda(self._scenes["clade"]),
             ),
         )
 
@@ -156,6 +146,6 @@ def _best(path: LambdaPath) -> Words:
 
 
 def _small_tree(fit: MultirateFit, marked: int | None, bar: bool) -> Figure:
-    colours = rate_colours(fit.data)
+    colours = rate_colours(fit.data, fit.node_log_rates)
     figure = rate_tree(fit.data, fit.node_log_rates, colours=colours, marked=marked, names=False)
     return replace(figure, colour_bar=bar)

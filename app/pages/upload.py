@@ -44,7 +44,7 @@ def upload_page(
         return None if upload.problem or upload.busy else upload.reading.data
 
     def other() -> Dataset | None:
-        return None if analysis.data is upload.reading.data else analysis.data
+        return None if analysis.loaded is upload.reading.data else analysis.data
 
     def whose() -> str:
         return "Your files give" if other() else "Now analysing your data:"

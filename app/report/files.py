@@ -1,16 +1,20 @@
 """The tables, figures and trees that a result is saved as."""
 
 import json
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from traitscope.app.figures.catalogue import kinds
-from traitscope.app.figures.export import render_all
+from traitscope.app.figures.export import Printed, drawer, print_figure
+from traitscope.app.figures.look import Look
 from traitscope.data.dataset import Dataset
+from traitscope.errors import InputError
 from traitscope.export.newick import newick
 from traitscope.export.nexus import annotated_nexus
 from traitscope.export.tables import csv_bytes, data_table
-from traitscope.inference.verdicts import Verdicts
 from traitscope.result import Result
+
+DPI = 300
 
 
 class Picture(NamedTuple):
@@ -19,27 +23,34 @@ class Picture(NamedTuple):
     name: str
     result: Result
     kind: str
-    caption: str
 
     @property
     def stem(self) -> str:
         return f"figures/{_joined(self.name, self.kind)}"
 
+    def printed(self, look: Look) -> Printed:
+        draw = drawer(self.result, self.kind, **look.options_for(self.result, self.kind))
+        return print_figure(draw, look.formats, DPI, look.size)
 
-def result_files(result: Result) -> dict[str, bytes]:
-    """Everything about one result, with the data as analysed."""
-    files = data_files(result.data) | table_files("", result) | tree_files("", result)
-    for picture in figures_of("", result):
-        files |= figure_files(picture)
-    return files
+
+def result_files(result: Result, look: Look, only: Collection[str] = ()) -> dict[str, bytes]:
+    """Everything about one result, with the data and all its figures, or `only` some."""
+    for kind in set(only) - (offered := kinds(result)).keys():
+        raise InputError(f'This result has no figure "{kind}". Choose from {", ".join(offered)}.')
+    pictures = [Picture("", result, kind) for kind in only or offered]
+    drawn = figure_files({picture.stem: picture.printed(look) for picture in pictures})
+    return data_files(result.data) | table_files("", result) | tree_files("", result) | drawn
 
 
 def data_files(data: Dataset) -> dict[str, bytes]:
-    """The tree and the values as they were fitted, in one order of tips."""
-    return {
+    """The tree, the values and any mapped histories as they were fitted, in one order of tips."""
+    files = {
         "data/tree.nwk": newick(data.tree).encode(),
         "data/traits.csv": csv_bytes(data_table(data)),
     }
+    if data.groups and data.groups.kind == "maps":
+        files["data/tree.simmap"] = "".join(newick(data.tree, m) for m in data.groups.maps).encode()
+    return files
 
 
 def table_files(name: str, result: Result) -> dict[str, bytes]:
@@ -59,17 +70,15 @@ def tree_files(name: str, result: Any) -> dict[str, bytes]:
     return {f"trees/{name or 'annotated'}.nex": annotated_nexus(result).encode()}
 
 
-def figures_of(name: str, result: Result) -> list[Picture]:
-    """In a report, which names its results, no figure stands twice."""
-    if name and isinstance(result, Verdicts):
-        return [*figures_of("rate_test", result.rates), *figures_of("bounds_test", result.bounds)]
-    found = {} if name == "models" else kinds(result)
-    return [Picture(name, result, *figure) for figure in found.items()]
-
-
-def figure_files(picture: Picture) -> dict[str, bytes]:
-    contents = render_all(picture.result, picture.kind)
-    return {f"{picture.stem}.{form}": content for form, content in contents.items()}
+def figure_files(figures: dict[str, Printed]) -> dict[str, bytes]:
+    """The figures by the stems of their names, and one file with all their captions."""
+    files = {
+        f"{stem}.{form}": raw for stem, one in figures.items() for form, raw in one.files.items()
+    }
+    captions = [
+        f"{stem.removeprefix('figures/')}\n{one.caption}\n" for stem, one in figures.items()
+    ]
+    return files | ({"captions.txt": "\n".join(captions).encode()} if captions else {})
 
 
 def _joined(name: str, part: str) -> str:

@@ -8,72 +8,51 @@ import jinja2
 import numpy as np
 
 import traitscope as ts
-from traitscope.app.report.files import Picture
-from traitscope.app.report.steps import Plan, Step
+from traitscope.app.figures.export import Printed
+from traitscope.app.report.parts import SUMMARY, Part, paragraphs
+from traitscope.app.report.steps import Plan
 
-_LARGEST_SVG = 1_000_000  # A browser is slow to paint more, so the page shows the PNG.
 _EXTREME_TIPS = 5
-_UNTESTED = "Rate variation and bounds were not tested, so what the figures show may be noise."
-
-
-def findings(plan: Plan) -> tuple[str, tuple[str, ...]]:
-    """The paragraph that opens the report, and its verdicts."""
-    if found := plan.results.get("verdicts"):
-        return found.paragraph, found.verdicts
-    return f"{_UNTESTED} {plan.results['rates'].assumption()}", (_UNTESTED,)
+_KINDS = {"svg": "svg+xml", "png": "png"}
 
 
 def page(
-    plan: Plan, pictures: list[Picture], files: dict[str, bytes], texts: dict[str, str]
+    plan: Plan,
+    sections: dict[str, list[Part]],
+    figures: dict[str, Printed],
+    files: dict[str, bytes],
+    texts: dict[str, str],
 ) -> str:
-    """`files` holds the figures and tables, and `texts` the methods and the scripts."""
+    """`figures` are by stem. `texts` are the methods and the scripts, and `files` the rest."""
     said: set[str] = set()
+    numbers = {stem: number for number, stem in enumerate(figures, 1)}
 
-    def part(heading: str, name: str, result: Any) -> dict[str, Any]:
-        notes = [note for note in result.notes if note not in said]
+    def figure(stem: str) -> dict[str, Any]:
+        contents, caption = figures[stem]
+        form = next(iter(contents))
+        source = f"data:image/{_KINDS[form]};base64,{b64encode(contents[form]).decode()}"
+        links = {form.upper(): f"{stem}.{form}" for form in contents if f"{stem}.{form}" in files}
+        return {"number": numbers[stem], "caption": caption, "source": source, "links": links}
+
+    def described(part: Part) -> dict[str, Any]:
+        notes = [note for note in part.result.notes if note not in said]
         said.update(notes)
-        figures = [_figure(picture, files) for picture in pictures if picture.result is result]
-        return {
-            "name": name,
-            "heading": heading,
-            "result": result,
-            "notes": notes,
-            "figures": figures,
-        }
+        return part._asdict() | {"notes": notes, "figures": [figure(p.stem) for p in part.pictures]}
 
-    sections: dict[str, list[dict[str, Any]]] = {}
-    for step in plan.steps:
-        for heading, result in _parts(step, plan.results[step.name]):
-            sections.setdefault(step.section, []).append(part(heading, step.name, result))
     template = package_files(__package__).joinpath("report.jinja").read_text(encoding="utf-8")
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
-    found = plan.results.get("verdicts")
     return environment.from_string(template).render(
         data=plan.data,
         version=ts.__version__,
-        paragraph=findings(plan)[0],
-        verdicts=found.verdicts if found else (),
-        sections=sections,
+        paragraphs=paragraphs(plan),
+        summary=figure(SUMMARY),
+        sections={title: list(map(described, parts)) for title, parts in sections.items()},
         tips=_extreme_tips(plan.results["intervals"]),
         texts=texts,
         tables=sorted(name for name in files if not name.startswith("figures/")),
     )
-
-
-def _parts(step: Step, result: Any) -> list[tuple[str, Any]]:
-    if step.name == "verdicts":
-        return [(verdict.question, verdict.test) for verdict in result.verdicts]
-    return [(step.analysis.heading, result)]
-
-
-def _figure(picture: Picture, files: dict[str, bytes]) -> dict[str, str]:
-    kind, content = "svg+xml", files[f"{picture.stem}.svg"]
-    if len(content) > _LARGEST_SVG:
-        kind, content = "png", files[f"{picture.stem}.png"]
-    source = f"data:image/{kind};base64,{b64encode(content).decode()}"
-    return {"caption": picture.caption, "stem": picture.stem, "source": source}
 
 
 def _extreme_tips(intervals: Any) -> list[tuple]:

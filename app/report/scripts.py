@@ -18,8 +18,8 @@ import traitscope as ts
 
 # The data as analysed: already matched, pruned and transformed.
 folder = Path(__file__).parent / "data"
-data = ts.load(folder / "tree.nwk", folder / "traits.csv", "value", se={se!r}, rooted=True)
-data = replace(data, trait={trait!r}, time_unit={unit!r}, scale={scale!r})
+data = ts.load(folder / "{tree}", folder / "traits.csv", "value", se={se!r}, rooted=True{more})
+data = replace(data, trait={trait!r}, time_unit={unit!r}, scale={scale!r}){label}
 
 {steps}
 
@@ -40,8 +40,17 @@ x <- setNames(as.numeric(traits$value), tree$tip.label)
 
 
 def python_script(plan: Plan) -> str:
-    data = plan.data
+    data, kind = plan.data, plan.data.groups and plan.data.groups.kind
+    clades = {name: data.tree.spans[node] for node, name in data.tree.clade_names}
+    more = {"groups": {"states": "group", "clades": "clades"}.get(str(kind)), "clades": clades}
+    label = (
+        data.groups
+        and f"\ndata = replace(data, groups=replace(data.groups, label={data.groups.label!r}))"
+    )
     return _PYTHON.format(
+        tree="tree.simmap" if kind == "maps" else "tree.nwk",
+        more="".join(f", {name}={value!r}" for name, value in more.items() if value),
+        label=label if kind == "states" else "",
         version=ts.__version__,
         se=None if data.se is None else "se",
         trait=data.trait,

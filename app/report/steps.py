@@ -12,14 +12,13 @@ from traitscope.bounded.settings import given_bounds
 from traitscope.calibration.bootstrap import check_settings
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Clade, Tree
-from traitscope.declarations import Analysis, applies
+from traitscope.declarations import REPLICATES, Analysis, applies
 from traitscope.errors import InputError
+from traitscope.groups.words import find_group
 from traitscope.inference.model import COMPARISON, VERDICTS
 from traitscope.models import ANALYSES, MODELS, settings_of, shared_by
 from traitscope.multirate.model import CLADE
 from traitscope.parallel import Progress, part_of
-
-_DEFAULT_CLADES = 2
 
 
 @dataclass(frozen=True)
@@ -42,14 +41,17 @@ class Step:
 class Plan:
     """The steps of one report, and once it has run, their results and their lines of script."""
 
-    def __init__(self, data: Dataset, clades: Sequence[Clade], inside: bool, **chosen: Any) -> None:
+    def __init__(
+        self, data: Dataset, clades: Sequence[Clade], inside: bool, full: bool, **chosen: Any
+    ) -> None:
         known = settings_of(VERDICTS, *ANALYSES.values())
         for name in chosen.keys() - known.keys():
             raise InputError(f"A report has no setting {name}. It takes {', '.join(known)}.")
-        self.data, self._inside = data, inside
+        self.data, self._inside, self.full = data, inside, full
         self.chosen = {name: setting.default for name, setting in known.items()} | chosen
         check_settings(self.chosen["replicates"], self.chosen["seed"], optional=True)
-        self._clades = [_as_named(data.tree, clade) for clade in clades or main_clades(data.tree)]
+        named = [name for node, name in data.tree.clade_names if node]
+        self._clades = [_as_named(data.tree, clade) for clade in clades or named]
         self.steps = list(self._steps())
         self.results: dict[str, Any] = {}
         self.script: list[str] = []
@@ -60,19 +62,24 @@ class Plan:
         yield Step(COMPARISON.name, COMPARISON, "The tests", {"replicates": 0})
         for model in MODELS.values():
             for analysis in (model.fit, *model.analyses):
+                wanted = applies(analysis, self.data) and (self.full or analysis.role != "extra")
                 if CLADE in analysis.settings:
                     for number, clade in enumerate(self._clades, 1):
                         yield Step(f"clade_{number}", analysis, model.title, {CLADE.name: clade})
-                elif analysis.heading and applies(analysis, self.data):
+                elif analysis.heading and wanted:
                     yield Step(analysis.name, analysis, model.title)
 
     def run(self, executor: Executor | None, progress: Progress) -> None:
         for key in ("bounded", "multirate"):  # So that a bad setting is refused before slow work.
             fit = MODELS[key].fit
             fit.run(self.data, shared_by(fit, self.chosen, (None, None)))
-        costs = [step.analysis.cost for step in self.steps]
-        if self.chosen["replicates"]:
-            costs[0] *= self.chosen["replicates"] / 199
+        if self.data.groups:
+            find_group(self.data.groups, self.chosen["reference"])
+        tested = 0.05 + self.chosen["replicates"] / 199
+        costs = [
+            step.analysis.cost * (tested if REPLICATES in step.analysis.settings else 1)
+            for step in self.steps
+        ]
         for at, step in enumerate(self.steps):
             options = shared_by(step.analysis, self.chosen | step.own, self._within())
             subject, part = (
@@ -97,14 +104,6 @@ def _as_named(tree: Tree, clade: Clade) -> str | list[str]:
     tips = clade if isinstance(clade, int | np.integer | str) else list(clade)
     node = tree.find(tips)
     return tips if isinstance(tips, list) and len(tips) > 2 else tree.node_names[node]
-
-
-def main_clades(tree: Tree) -> list[int]:
-    """The largest clades with at most half of the tips: chosen by the tree, not by their colour."""
-    size = tree.clade_tips
-    small = 2 * size <= tree.n_tips
-    largest = np.flatnonzero(small & ~small[np.maximum(tree.parent, 0)] & (size > 2)).tolist()
-    return sorted(largest, key=lambda node: (-size[node], tree.node_names[node]))[:_DEFAULT_CLADES]
 
 
 def _literal(value: Any) -> str:

@@ -8,7 +8,6 @@ LOWER, UPPER = BOUNDS = tuple(
         extreme,
         f"the {side} bound, on the fitted scale; {extreme} is the data's extreme",
         (extreme, "none", "fit"),
-        in_trait_units=True,
     )
     for side, extreme in (("lower", "min"), ("upper", "max"))
 )
@@ -46,6 +45,7 @@ BOUNDED = Model(
             command="profile",
             of="bounded",
             heading="How sure is each estimate?",
+            role="extra",
             cost=15,
         ),
         Analysis(
@@ -54,6 +54,7 @@ BOUNDED = Model(
             "evaluate the bounded fit on other grids",
             of="bounded",
             heading="Is the grid fine enough?",
+            role="extra",
         ),
     ),
     scenarios=(Scenario("bounded", "bounded.scenarios:bounded", WALLS),),

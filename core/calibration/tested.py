@@ -110,6 +110,13 @@ class Tested(Result):
         """What a test that passed has found."""
         return test.wording.found.format(p=test.p_in_words)
 
+    def in_results(self) -> list[str]:
+        """Its sentences in a paragraph of results: the verdict, and the size of a finding."""
+        return [self.verdict, *(self.sizes() if self.supported else ())]
+
+    def sizes(self) -> list[str]:
+        return []
+
     def subject(self) -> str:
         """What was estimated, as a title."""
         raise NotImplementedError

@@ -12,6 +12,7 @@ from traitscope.numerals import is_missing
 from traitscope.wording import count, quote
 
 _EITHER = re.compile(r"\s*+[|&/+]\s*+")
+_GUARD = re.compile(r"^'(?='*[=+\-@])")  # What keeps "+" from being a spreadsheet's formula.
 _WHOLE_NUMBER = re.compile(r"(-?\d++)[.,]0++")  # A column of codes with a gap is saved as 1.0.
 
 
@@ -37,7 +38,7 @@ def read_groups(
 
 def _tidy(cell: str) -> str:
     """Nothing, if the group is missing. "None" is a group, as in armour or parental care."""
-    cell = " ".join(cell.split())
+    cell = _GUARD.sub("", " ".join(cell.split()))
     if is_missing(cell) and cell.lower() != "none":
         return ""
     return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(cell)) else cell

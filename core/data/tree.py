@@ -201,11 +201,16 @@ class Tree:
         return ancestor
 
     def _node_named(self, name: str) -> int:
-        """A tip's name is matched as in a table, across spaces, underscores and letter case."""
+        """A tip's name is matched as in a table, across spaces, underscores and letter case.
+
+        "A + B" is the most recent common ancestor of any tips A and B.
+        """
         if name in self._node_by_name:
             return self._node_by_name[name]
         if (tip := TipIndex(self.tip_names).find(name)) >= 0:
             return int(self.tips[tip])
+        if " + " in name:
+            return self.find(name.split(" + "))
         guesses = [f" Is it {quote(tip)}?" for _, tip in near_misses([name], self.tip_names)]
         raise InputError(f"The tree has no tip or clade named {quote(name)}.{''.join(guesses)}")
 

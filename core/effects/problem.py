@@ -87,7 +87,8 @@ class EffectProblem(RateProblem):
         best = self.at_beta(drift, start, restricted, rough)
         if held is not None and self.effect.size == 1:
             return best
-        score, tilted_at, tilt = self.score(drift, best), np.inf, np.zeros(self.effect.size)
+        score, tilt = self.score(drift, best), np.zeros(self.effect.size)
+        tilted_at = tilt + np.inf
         gradient, information, follows = self.derivatives(drift, best.point, restricted)
         for _ in range(_MOST_STEPS):
             beta = self.beta(best.point)

@@ -57,7 +57,7 @@ class OnBackground(Tested):
         return ["The interval is approximate. Where it and the test disagree, trust the test."]
 
     def background_fact(self) -> Fact:
-        how = "chosen from the data" if self.lam_chosen else "as set"
+        how = "chosen for this model" if self.lam_chosen else "as set"
         meaning = describe_lambda(self.lam, self.data.tree.height)
         inside = ", inside the bounds" * self.bounded
         return "background", f"λ = {format_number(self.lam)}, {how} ({meaning}){inside}"
@@ -65,8 +65,8 @@ class OnBackground(Tested):
     def background_method(self) -> str:
         """What follows "on top of"."""
         inside = ", with the trait reflected at its bounds" * self.bounded
-        if math.isinf(self.lam) and not self.lam_chosen:
-            return f"one constant rate{inside}"
+        if math.isinf(self.lam):
+            return f"one constant rate{' (the data ask for no drift)' * self.lam_chosen}{inside}"
         how = "chosen by its marginal likelihood" if self.lam_chosen else "set by us"
         return f"background rates that drift (λ = {format_number(self.lam)}, {how}){inside}"
 

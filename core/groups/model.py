@@ -36,6 +36,7 @@ MODELS = (
             finding=("groups", "rates that differ by group"),
             tables=(("table", "Rates by group"),),
             needs="groups",
+            figures=("ratios",),
             cost=20,
         ),
         scenarios=(
@@ -56,6 +57,7 @@ MODELS = (
             finding=("optima", "optima that differ by group"),
             tables=(("table", "Optima by group"),),
             needs="groups",
+            figures=("optima",),
             cost=15,
         ),
         scenarios=(Scenario("optima", "groups.scenarios:optima", (*PULL, _STEP, *_HISTORY)),),

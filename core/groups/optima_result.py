@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from traitscope.arrays import Floats
 from traitscope.calibration.tested import Tested, WordedTest
 from traitscope.data.groups import Groups
@@ -69,6 +71,11 @@ class GroupOptima(Tested):
 
     def subject(self) -> str:
         return f"Optima of {self.data.trait} by {self.groups.label}"
+
+    def sizes(self) -> list[str]:
+        ends = (int(pick(self.optima[0])) for pick in (np.argmin, np.argmax))
+        low, high = (f"{self.optima[0, at]:.3g} ({self.groups.names[at]})" for at in ends)
+        return [f"The optima ran from {low} to {high}."]
 
     def facts(self) -> list[Fact]:
         optima = zip(self.groups.names, self.optima.T.tolist(), strict=True)

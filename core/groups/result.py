@@ -93,6 +93,12 @@ class GroupRates(OnBackground):
     def subject(self) -> str:
         return f"Rates of {self.data.trait} by {self.groups.label}"
 
+    def sizes(self) -> list[str]:
+        farthest = int(np.abs(np.log(self.ratios[0])).argmax())
+        name, ratio = self.groups.names[farthest], ratio_with_interval(*self.ratios[:, farthest])
+        few = (note for note in self.notes if note.code == "few-origins")
+        return [f"The rate of {name} was {ratio} times that of {self.reference}.", *few]
+
     def facts(self) -> list[Fact]:
         rows: list[Fact] = [("group", "rate", f"times {self.reference}", "ignoring the background")]
         for at, name in enumerate(self.groups.names):

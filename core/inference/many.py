@@ -13,6 +13,7 @@ from traitscope.bounded.settings import BoundSetting, read_grid
 from traitscope.calibration.bootstrap import check_settings
 from traitscope.checks import whole_number
 from traitscope.data.dataset import Dataset
+from traitscope.data.tree import Clade
 from traitscope.engine.tip_errors import tip_errors
 from traitscope.errors import InputError
 from traitscope.inference.many_jobs import Outcome, Plan, Task, run_plan
@@ -47,9 +48,11 @@ def analyse_many(
     sheet: str | None = None,
     decimal: str | None = None,
     time_unit: str = "",
+    groups: Any = None,
+    clades: Mapping[str, Clade] | None = None,
     burnin: int = 0,
     max_trees: int | None = None,
-    models: str | Sequence[str] = USUAL_MODELS,
+    models: str | Sequence[str] | None = None,
     lam: Lambda = "auto",
     ties: TieRule = "rounded",
     lower: BoundSetting | Mapping[str, BoundSetting] = "min",
@@ -69,7 +72,7 @@ def analyse_many(
     trees
         A file of trees, a toytree MultiTree, or a list of anything that `load` takes as a tree.
         Or a list of data sets, which need no `traits`.
-    traits, log, logit, rooted, species, sheet, decimal, time_unit
+    traits, log, logit, rooted, species, sheet, decimal, time_unit, groups, clades
         As in `load`.
     trait
         A column or a list of columns; by default every column of numbers.
@@ -79,8 +82,8 @@ def analyse_many(
     burnin, max_trees
         Skip the first `burnin` trees, then use at most `max_trees`, evenly spaced.
     models
-        Any of the models that `traitscope fit --model` takes. Settings that only one of the other
-        models has are given by name too.
+        Any of the models that `traitscope fit --model` takes: by default "multirate" and
+        "bounded", and "groups" if `groups` is given. Any other setting of theirs is given by name.
     lam, ties, lower, upper, grid
         As in `fit_multirate` and `fit_bounded`. A bound may also be a dict by column, and the
         columns that it leaves out get their extreme.
@@ -92,6 +95,8 @@ def analyse_many(
     executor, progress
         Where the jobs run (by default in threads), and a function of (work done, in all).
     """
+    if models is None:
+        models = USUAL_MODELS if groups is None else (*USUAL_MODELS, "groups")
     models = (models,) if isinstance(models, str) else tuple(models)
     if not models or set(models) - set(MODELS):
         raise InputError(f"models is {models!r}. Choose from {', '.join(MODELS)}.")
@@ -109,10 +114,11 @@ def analyse_many(
         trees = trees if traits is not None else as_trees(trees)  # Its file holds the traits too.
         chosen = _thinned(list(_each_tree(trees, notes)), burnin, max_trees, notes)
         table = table_for(trees, traits, species=species, sheet=sheet, decimal=decimal)
-        errors_by_column = _columns(chosen, table, trait, None if is_rule else se)
+        errors_by_column = _columns(chosen, table, trait, None if is_rule else se, groups)
         tasks = [Task(*tree, *column) for tree in chosen for column in errors_by_column]
     columns = {task.column for task in tasks}
-    loading = {"log": log, "logit": logit, "rooted": rooted, "time_unit": time_unit}
+    loading: dict[str, Any] = {"log": log, "logit": logit, "rooted": rooted, "time_unit": time_unit}
+    loading |= {"groups": groups, "clades": clades}
     bounds = {"lower": lower, "upper": upper}
     for bound in bounds.values():
         for name in set(bound) - columns if isinstance(bound, Mapping) else ():
@@ -184,11 +190,13 @@ def _thinned(
     return [(at + 1, *trees[at]) for at in places]
 
 
-def _columns(trees: list[_Numbered], table: Table, trait: Any, se: Any) -> list[tuple[str, Any]]:
+def _columns(
+    trees: list[_Numbered], table: Table, trait: Any, se: Any, groups: Any
+) -> list[tuple[str, Any]]:
     """Each trait's column with its standard errors."""
     errors = list(se) if isinstance(se, list | tuple) else [se]
     if trait is None:
-        taken = {error.casefold() for error in errors if isinstance(error, str)}
+        taken = {name.casefold() for name in (*errors, groups) if isinstance(name, str)}
         trait = [name for name in _numeric(trees, table) if name.casefold() not in taken]
     names = list(dict.fromkeys(map(str, [trait] if np.ndim(trait) == 0 else trait)))
     if se is None or (isinstance(se, str) and se == REPLICATES):

@@ -11,7 +11,7 @@ import numpy as np
 from traitscope.arrays import Flags, Floats
 from traitscope.bounded.settings import given_bounds
 from traitscope.data.dataset import Dataset
-from traitscope.declarations import Analysis
+from traitscope.declarations import Analysis, applies
 from traitscope.engine.tip_errors import tip_errors
 from traitscope.errors import InputError
 from traitscope.models import MODELS, batch_of, settings_of, shared_by
@@ -100,7 +100,10 @@ class Plan:
         for at, model in enumerate(self.models):
             fit, *tests = batch_of(model)
             with outcome.attempt(model):
-                for analysis in [fit, *tests] if chosen["replicates"] else [fit]:
+                for analysis in [
+                    fit,
+                    *(t for t in tests if chosen["replicates"] and applies(t, data)),
+                ]:
                     own, part = (
                         shared_by(analysis, chosen, within),
                         part_of(progress, at, len(self.models)),

@@ -27,6 +27,7 @@ _NAMES = {
     "bounded": "Brownian motion at one rate between bounds",
     "multirate_bounded": "Brownian motion at rates that vary, between bounds",
 }
+_UNTRUSTED = ("tiny-lambda", "at-limit", "unconverged")
 
 
 class Verdict(str):
@@ -107,6 +108,8 @@ class Verdicts(Result):
         if scale := rates.better_scale or bounds.better_scale:
             return f"Try the {scale} scale before choosing a model."
         if not (rates.supported or bounds.confined) and (tip := rates.suspect or bounds.suspect):
+            if any(test and test.borderline for test in (rates, bounds.deciding)):
+                return f"The case for more than plain Brownian motion is borderline without {tip}."
             return f"Apart from {tip}, plain Brownian motion at one rate is enough for these data."
         if (rates.cause, bounds.cause) == ("bounds", "rates"):
             return (
@@ -143,6 +146,8 @@ class Verdicts(Result):
         if not self.rates.supported or np.isinf(self.fit.lam):
             return []
         fit, tree = self.fit, self.data.tree
+        if doubts := [note for note in fit.notes if note.code in _UNTRUSTED]:
+            return ["By how much is not clear.", *doubts]
         slow, fast = np.quantile(fit.branch_rates[1:][~fit.fragile[1:]], (0.05, 0.95))
         rates = np.where(fit.fragile, -np.inf, fit.node_log_rates)[tree.tips]
         return [

@@ -59,6 +59,7 @@ MULTIRATE = Model(
             (LAM, *_PROBLEM),
             command="intervals",
             heading="How sure is each rate?",
+            figures=("tree",),
             tables=(("branches", "Branch intervals"), ("nodes", "Node intervals")),
         ),
         Analysis(
@@ -68,6 +69,8 @@ MULTIRATE = Model(
             _PROBLEM,
             command="path",
             heading="Which λ do the data support?",
+            figures=("evidence",),
+            role="diagnostic",
             cost=15,
         ),
         Analysis(
@@ -87,6 +90,7 @@ MULTIRATE = Model(
             (TIES, SE, SEED),
             command="cross-validate",
             heading="A second opinion on λ",
+            role="extra",
             cost=15,
         ),
     ),

@@ -120,7 +120,7 @@ class LambdaPath(Result):
         return [
             ("best λ", f"{format_number(self.best)} ({meaning})"),
             ("plausible", " to ".join(map(format_number, self.plausible))),
-            ("log evidence gained over one rate", f"{self.gain:.2f}"),
+            ("support over one rate", f"{self.gain:.2f}"),
         ]
 
     def remarks(self) -> list[str]:

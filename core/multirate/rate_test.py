@@ -31,7 +31,7 @@ _WORDING = Wording(
     "that rates vary",
     "Rates vary across the tree ({p}).",
     "one constant rate can give differences this large by chance",
-    "log evidence gained over one rate",
+    "support for varying rates over one rate",
     "for variation in rate against one constant rate",
 )
 

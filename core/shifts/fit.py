@@ -181,5 +181,5 @@ def _wording(lam: Lambda) -> Wording:
         "At least one clade stands out ({p}).",
         f"among so many clades, {by_chance(lam, 'one as unusual as the most unusual here')}",
         "support for a shift in the best clade",
-        "each against the best clade of each simulated data set",
+        "the most unusual clade against the most unusual of each simulated data set",
     )

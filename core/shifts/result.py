@@ -98,12 +98,14 @@ class Shifts(OnBackground):
 
     def remarks(self) -> list[str]:
         picked = [
-            "A clade that is picked for standing out tends to have its ratio overstated, and its rate "
-            "may have changed gradually rather than at one moment."
+            "A clade that is picked for standing out tends to have its ratio overstated, and its "
+            "rate may have changed gradually rather than at one moment."
         ]
         return [*picked * self.supported, f"Background: {self.background_fact()[1]}."]
 
     def estimates(self) -> dict[str, Any]:
+        if not self.test:
+            return {}
         return {"n_shifts": len(self.shifts), "shifts": "; ".join(one.clade for one in self.shifts)}
 
     def methods(self) -> list[str]:

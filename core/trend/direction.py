@@ -60,6 +60,9 @@ class TraitTrend(OnBackground):
     def subject(self) -> str:
         return f"The direction of {self.data.trait}"
 
+    def sizes(self) -> list[str]:
+        return [f"It changed by {self.facts()[0][1]}."]
+
     def facts(self) -> list[Fact]:
         unit, ends = self.data.time_unit or "unit of time", format_interval(self.lower, self.upper)
         return [
@@ -107,8 +110,8 @@ def trait_trend(
     check_lambda(lam)
     if not data.has_fossils:
         raise InputError(
-            "All tips are of one age, so a direction in the trait cannot be told from a different "
-            "value at the root. It takes fossils."
+            "All tips are of one age, so a direction in the trait would look just like a different "
+            "value at the root. It takes fossils to see one."
         )
     line = fit_slope(data, lam, ties, errors)
     test = testing.run(_Question(lam, ties), data, se, _wording(line.slope), progress)
@@ -196,5 +199,5 @@ def _wording(slope: float) -> Wording:
         f"The trait has {'risen' if slope > 0 else 'fallen'} through time ({{p}}).",
         "evolution without a direction can leave old and young tips this far apart",
         "support for a direction",
-        "that slope against evolution without a direction",
+        "the trait's slope against evolution without a direction",
     )

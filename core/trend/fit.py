@@ -141,5 +141,5 @@ def _wording(lam: Lambda, trend: float, has_fossils: bool) -> Wording:
         found,
         by_chance(lam, "a trend this steep"),
         "support for a trend in the rate",
-        "that trend against the background alone",
+        "the trend in the rate against the background alone",
     )

@@ -35,6 +35,7 @@ MODELS = (
                 heading="Has the trait itself risen or fallen?",
                 finding=("direction", "a direction in the trait"),
                 needs="has_fossils",
+                figures=("direction",),
                 cost=10,
             ),
         ),

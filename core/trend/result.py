@@ -80,6 +80,10 @@ class RateTrend(OnBackground):
     def subject(self) -> str:
         return f"The trend in the rate of {self.data.trait}"
 
+    def sizes(self) -> list[str]:
+        overall = self._overall(self.trend, self.lower, self.upper)
+        return [f"By that trend, the rate ended at {overall} times that at the root."]
+
     def facts(self) -> list[Fact]:
         own, unit = (self.trend, self.lower, self.upper), self.data.time_unit or "unit of time"
         return [

@@ -1,6 +1,7 @@
 """The controls for how a user's files are read."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from traitscope.app.models.upload import Upload
@@ -24,9 +25,7 @@ def reading_choices(upload: Upload) -> Element:
     def has_sheets() -> bool:
         return len(upload.reading.sheets) > 1
 
-    def menu(label: str, name: str, options: Callable[[], dict], **more: Any) -> Select:
-        choice = Binding(lambda: getattr(upload.reading, name), lambda v: upload.choose(name, v))
-        return Select(label, choice, options, css=f"{name}-choice", **more)
+    menu = partial(_menu, upload)
 
     def sheets() -> dict:
         return _offer(upload, "sheet", upload.reading.sheets)
@@ -72,9 +71,28 @@ def reading_choices(upload: Upload) -> Element:
             menu("Trait column", "trait", traits),
             menu("Transform", "transform", lambda: _TRANSFORMS),
             menu("Standard errors", "se", errors),
+            groups_menu(upload),
         ),
         css="loose",
     )
+
+
+def groups_menu(upload: Upload, shown: Callable[[], bool] = lambda: True) -> Select:
+    """It is hidden if no column could hold groups."""
+
+    def columns() -> dict:
+        reading = upload.reading
+        return {name: name for name in reading.chosen.group_columns if name != reading.trait}
+
+    options = {"visible": lambda: shown() and bool(columns())}
+    return _menu(upload, "Groups column", "groups", lambda: {"(none)": None} | columns(), **options)
+
+
+def _menu(
+    upload: Upload, label: str, name: str, options: Callable[[], dict], **more: Any
+) -> Select:
+    choice = Binding(lambda: getattr(upload.reading, name), lambda v: upload.choose(name, v))
+    return Select(label, choice, options, css=f"{name}-choice", **more)
 
 
 def _group(words: str, visible: Callable[[], bool], *controls: Element) -> Element:

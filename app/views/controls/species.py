@@ -33,7 +33,7 @@ def species_control(analysis: Analysis, show_tree: Callable[[], None]) -> Elemen
             return int(tree.find(typed))
         except InputError:
             offered = matches(typed)
-            return int(tree.find((offered[0] if len(offered) == 1 else typed).split(" + ")))
+            return int(tree.find(offered[0] if len(offered) == 1 else typed))
 
     def choose(typed: str) -> None:
         focus.selected = find(typed) if typed else None

@@ -10,10 +10,11 @@ import param
 
 from traitscope.app.figures import detail, screen
 from traitscope.app.figures.detail import Window, Zoom
+from traitscope.app.figures.sizes import FORMATS
 from traitscope.app.models.focus import Focus
 from traitscope.app.models.live import Live, current
 from traitscope.app.views.plots.canvas import Canvas, Listeners, Picture
-from traitscope.app.views.plots.scene import FORMATS, Scene
+from traitscope.app.views.plots.scene import Scene
 from traitscope.app.views.widgets.elements import Element, about, now
 from traitscope.app.views.widgets.files import Download
 from traitscope.app.views.widgets.inputs import Button
@@ -25,7 +26,7 @@ class _Viewport(param.Parameterized):
 
 
 class Plot(Embedded):
-    """Shows a scene. If its `draw` takes a `width`, that is the plot's own.
+    """Shows a scene. If its `draw` takes `across`, that is the plot's width.
 
     Parameters
     ----------
@@ -127,8 +128,8 @@ class Plot(Embedded):
         )
 
     def _prepare(self, size: tuple[int, int], zoom: Zoom | None, **inputs: Any) -> Picture | None:
-        if "width" in signature(self._scene.draw).parameters:
-            inputs["width"] = max(round(size[0] / 60), 2) * 60  # in steps, or it would never rest
+        if "across" in signature(self._scene.draw).parameters:
+            inputs["across"] = max(round(size[0] / 60), 2) * 60  # in steps, or it would never rest
         if (figure := self._scene.figure(**inputs)) is None:
             return None
         limits = detail.within(zoom, figure.limits) or figure.limits

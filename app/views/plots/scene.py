@@ -3,17 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from inspect import signature
+from typing import TYPE_CHECKING, Any
 
 import param
 
 from traitscope.app.figures.detail import Zoom, zoomed
+from traitscope.app.figures.finish import FINISHES, finished
+from traitscope.app.figures.look import Look
 from traitscope.app.figures.spec import Figure
 from traitscope.app.models.live import Live, current
 from traitscope.app.models.upload import File
 from traitscope.errors import InputError
 
-FORMATS = ("svg", "pdf", "png")
+if TYPE_CHECKING:
+    from traitscope.app.figures.export import Printed
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Scene:
         The parameter that holds its zoom, if it can be zoomed.
     missing
         Why there is no figure, while there is none.
+    like
+        The figure whose options `draw` passes on, if it does.
     """
 
     name: str
@@ -41,6 +47,7 @@ class Scene:
     on_screen: dict[str, Any] = field(default_factory=dict)
     zoom: param.Parameter | None = None
     missing: str | Callable[[], str] = "This appears once it has been computed."
+    like: Callable[..., Figure] | None = None
 
     def followed(self, on_screen: bool = False) -> dict[str, Any]:
         """The arguments of `figure`, for a `Live`."""
@@ -52,18 +59,33 @@ class Scene:
         figure = None if subject is None else self.draw(subject, **inputs)
         return zoomed(figure, zoom) if figure and zoom else figure
 
-    def printed(self, form: str, dpi: int = 300, **arguments: Any) -> bytes | None:
-        from traitscope.app.figures.export import to_files  # matplotlib is slow to import
+    def printed(self, form: str, dpi: int, look: Look, **arguments: Any) -> "Printed | None":
+        """A look's options replace the zoom if they choose a clade."""
+        from traitscope.app.figures.export import print_figure  # matplotlib is slow to import
 
-        figure = self.figure(**arguments)
-        return to_files(figure, (form,), dpi)[form] if figure else None
+        subject, zoom = arguments.pop("subject"), arguments.pop("zoom")
+        if subject is None or self.draw(subject, **arguments) is None:
+            return None
+        taken = {*signature(self.like or self.draw).parameters, *FINISHES}
+        options = {name: value for name, value in look.options.items() if name in taken}
+        whole = partial(self.draw, subject, **arguments)
+        part = zoom and not options.get("clade")
 
-    def saver(self, form: str) -> Callable[[], File]:
+        def draw(frame: tuple[int, int] | None) -> Figure:
+            data, own = getattr(subject, "data", subject), dict(options)
+            if not part:
+                return finished(whole, data, self.like, frame=frame, **own)  # type: ignore[arg-type]
+            late = {name: own.pop(name) for name in own.keys() & FINISHES}
+            return finished(lambda: zoomed(whole(**own), zoom), data, frame=frame, **late)  # type: ignore[arg-type]
+
+        return print_figure(draw, (form,), dpi, look.size)
+
+    def saver(self, form: str, look: Look | None = None) -> Callable[[], File]:
         """A function that makes a file of the scene as it is now."""
         arguments = {name: current(source) for name, source in self.followed().items()}
-        return partial(self._file, form, arguments)
+        return partial(self._file, form, look or Look(), arguments)
 
-    def _file(self, form: str, arguments: dict[str, Any]) -> File:
-        if (contents := self.printed(form, **arguments)) is None:
+    def _file(self, form: str, look: Look, arguments: dict[str, Any]) -> File:
+        if (found := self.printed(form, 300, look, **arguments)) is None:
             raise InputError("There is nothing to save yet.")
-        return File(f"{self.name.replace(' ', '_')}.{form}", contents)
+        return File(f"{self.name.replace(' ', '_')}.{form}", found.files[form])

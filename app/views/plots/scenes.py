@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from traitscope.app.figures.density import Fit, density_image, density_through_time
+from traitscope.app.figures.fan import rate_fan
 from traitscope.app.figures.scales import UNFITTED, rate_colours
 from traitscope.app.figures.spec import Figure
 from traitscope.app.figures.traitgram import Walls, traitgram, walls_of
-from traitscope.app.figures.tree import rate_fan, rate_tree
+from traitscope.app.figures.tree import rate_tree
 from traitscope.app.models.fits import BoundedModel, MultirateModel
 from traitscope.app.models.focus import Focus
 from traitscope.app.models.live import Live
@@ -23,6 +24,7 @@ from traitscope.inference.questions import BoundsVerdict
 from traitscope.jit import is_compiling
 from traitscope.multirate.intervals import RateIntervals
 from traitscope.multirate.result import MultirateFit
+from traitscope.multirate.words import describe_fit
 
 
 def model_name(fit: Fit) -> str:
@@ -42,14 +44,13 @@ def tree_scene(model: MultirateModel, focus: Focus, intervals: Live | None) -> S
     """With `intervals`, a `Live` of `rate_intervals`, `focus.grey` greys the uncertain branches."""
     inputs = {"fit": model, **_painting(focus, intervals)}
     pointer = {"hovered": focus.param.hovered}
-    return Scene("tree", _tree, model.param.data, inputs, pointer, focus.param.tree_zoom)
+    return Scene(
+        "tree", _tree, model.param.data, inputs, pointer, focus.param.tree_zoom, like=rate_tree
+    )
 
 
 def fan_scene(model: MultirateModel, focus: Focus, intervals: Live | None) -> Scene:
-    def draw(fit: MultirateFit, **state: Any) -> Figure:
-        return rate_fan(fit.data, fit.node_log_rates, **_paint(fit, **state))
-
-    return Scene("fan", draw, model, _painting(focus, intervals))
+    return Scene("fan", _fan, model, _painting(focus, intervals), like=rate_fan)
 
 
 def traitgram_scene(
@@ -62,7 +63,9 @@ def traitgram_scene(
     """Bounds from the data are tentative, unless `test`, a bounds verdict, supports them."""
     inputs = {"bounded": bounded, "test": test, **_painting(focus, intervals)}
     pointer, zoom = {"hovered": focus.param.hovered}, focus.param.traitgram_zoom
-    return Scene("traitgram", _traitgram, model, inputs, pointer, zoom, partial(fitting, model))
+    return Scene(
+        "traitgram", _traitgram, model, inputs, pointer, zoom, partial(fitting, model), traitgram
+    )
 
 
 def density_scene(
@@ -85,27 +88,34 @@ def _painting(focus: Focus, intervals: Live | None) -> dict[str, Any]:
     return {"grey": focus.param.grey, "intervals": intervals, "selected": focus.param.selected}
 
 
-def _paint(
+def paint(
     fit: MultirateFit,
-    grey: bool,
-    intervals: RateIntervals | None,
-    selected: int | None,
+    grey: bool = False,
+    intervals: RateIntervals | None = None,
+    selected: int | None = None,
     hovered: int | None = None,
+    **options: Any,
 ) -> dict[str, Any]:
+    """The options of a painted figure, from what the visitor is looking at."""
     known = grey and intervals is not None and intervals.data is fit.data
-    return {
-        "colours": rate_colours(fit.data),
+    return options | {
+        "colours": rate_colours(fit.data, fit.node_log_rates),
         "distinct": intervals.distinct if intervals and known else None,
         "marked": selected if hovered is None else hovered,
+        "model": describe_fit(fit),
     }
 
 
-def _tree(data: Dataset, fit: MultirateFit | None, width: int = 560, **state: Any) -> Figure:
+def _tree(data: Dataset, fit: MultirateFit | None, across: int = 560, **state: Any) -> Figure:
     if fit is None or fit.data is not data:
         unknown, title = np.full(data.tree.n_nodes, np.nan), "The tree. Its rates are still to come"
-        return rate_tree(data, unknown, colours=UNFITTED, title=title, width=width)
+        return rate_tree(data, unknown, colours=UNFITTED, title=title, across=across)
     title = "Rate along each branch" + ", inside the bounds" * fit.bounded
-    return rate_tree(data, fit.node_log_rates, title=title, width=width, **_paint(fit, **state))
+    return rate_tree(data, fit.node_log_rates, title=title, across=across, **paint(fit, **state))
+
+
+def _fan(fit: MultirateFit, **state: Any) -> Figure:
+    return rate_fan(fit.data, fit.node_log_rates, **paint(fit, **state))
 
 
 def _traitgram(
@@ -123,7 +133,7 @@ def _traitgram(
         fit.node_log_rates,
         walls=_walls(walled, test),
         title=f"Traitgram: {model_name(fit)}",
-        **_paint(fit, **state),
+        **paint(fit, **state),
     )
     return replace(figure, colour_bar=False, x=replace(figure.x, label="")) if compact else figure
 

@@ -82,6 +82,12 @@ class Table(Element):
     kind = "table"
 
 
+class Swatches(Element):
+    """A key. `rows` pair a meaning with its colour."""
+
+    kind = "swatches"
+
+
 class Image(Element):
     """A picture at a data: `address`, with a `name` for those who cannot see it."""
 

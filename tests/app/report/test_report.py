@@ -6,15 +6,20 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from xml.etree import ElementTree
 
+import numpy as np
+import pandas as pd
 import pytest
 from browsing import launch_chromium
+from effects_reference import mapped, with_fossils
 from playwright.sync_api import sync_playwright
 from sample_files import AWKWARD_NAMES, AWKWARD_TREE, AWKWARD_VALUES, case_files, csv_rows
 
 import traitscope as ts
 from traitscope.app.cli import main
+from traitscope.app.figures.export import Printed
 from traitscope.app.report import make_report, report_zip
 from traitscope.app.report.files import table_files
+from traitscope.export.folder import write_files
 
 TRAIT = '<img src=x> """$'
 
@@ -27,7 +32,18 @@ def folder(tmp_path_factory):
     lines = [f"who\t{TRAIT}\tse", *rows, "<script>alert(1)</script>\t1\t1"]
     (home / "traits.tsv").write_text("\n".join(lines), encoding="utf-8")
     options = ["--log", "--se", "se", "--lambda", "2", "--replicates", "19", "--seed", "5"]
-    options += ["--lower", "-1", "--upper", "3", "--clade", "A&B", "O'Brien (1)"]
+    options += [
+        "--lower",
+        "-1",
+        "--upper",
+        "3",
+        "--clade",
+        "A&B",
+        "O'Brien (1)",
+        "--format",
+        "svg",
+        "pdf",
+    ]
     files = [AWKWARD_TREE, str(home / "traits.tsv")]
     assert main(["report", *files, *options, "-o", str(home / "out")]) == 0
     return home / "out"
@@ -36,7 +52,9 @@ def folder(tmp_path_factory):
 @pytest.fixture
 def no_figures(monkeypatch):
     """Drawing is most of a report's time, and `folder` tests it."""
-    monkeypatch.setattr("traitscope.app.report.files.kinds", lambda result: {})
+    blank = Printed({"svg": b"<svg/>"}, "")
+    monkeypatch.setattr("traitscope.app.report.files.print_figure", lambda *_: blank)
+    monkeypatch.setattr("traitscope.app.report.parts.print_panels", lambda *_: blank)
 
 
 def assert_script_repeats(folder):
@@ -74,15 +92,52 @@ def test_the_script_repeats_other_settings_too(no_figures, tmp_path, case, optio
     assert_script_repeats(tmp_path)
 
 
-def test_every_figure_comes_in_three_formats_with_names_as_text(folder):
+@pytest.mark.parametrize("kind", ["states", "maps", "clades"])
+def test_the_script_repeats_groups_of_every_kind(no_figures, tmp_path, kind):
+    data = ts.simulate(with_fossils(ts.simulate_tree(20, seed=1)), "groups", seed=1)
+    data = data.name_clades({'It\'s "mine"': int(np.argmax(data.tree.clade_tips[1:] > 2)) + 1})
+    cells = dict(zip(data.tree.tip_names, ["", *data.groups.cells[1:]], strict=True))
+    data = {
+        "states": data.group_by(cells),
+        "maps": mapped(data),
+        "clades": data.group_by("clades"),
+    }[kind]
+    write_files(tmp_path, make_report(data, replicates=2).files)
+    script = runpy.run_path(str(tmp_path / "reproduce.py"))
+    for name in ("groups", "optima"):
+        written = pd.read_csv(tmp_path / f"tables/{name}.csv", index_col="group")
+        pd.testing.assert_frame_equal(
+            script[name].table, written, rtol=1e-3, check_index_type=False
+        )
+    assert (script["clade_1"].clade, script["direction"].p_value > 0) == ('It\'s "mine"', True)
+
+
+def test_figures_come_in_the_formats_that_were_asked_for_with_names_as_text(folder):
     stems = {path.stem for path in folder.glob("figures/*")}
-    assert stems >= {"rates_tree", "rates_fan", "rates_traitgram", "bounded_density"}
+    assert 3 <= len(stems) <= 8
+    assert {path.suffix for path in folder.glob("figures/*")} == {".svg", ".pdf"}
     for stem in stems:
         assert (folder / f"figures/{stem}.pdf").read_bytes().startswith(b"%PDF")
-        assert (folder / f"figures/{stem}.png").read_bytes().startswith(b"\x89PNG")
-    for stem in ("rates_tree", "rates_fan"):
+        assert f"{stem}\n" in (folder / "captions.txt").read_text("utf-8")
+    for stem in ("summary", "intervals_tree"):
         texts = set(ElementTree.parse(folder / f"figures/{stem}.svg").getroot().itertext())
         assert texts >= {"<b>x</b>", "A&B", "O'Brien (1)", "=1+1"}
+
+
+def test_the_findings_come_first_and_a_full_report_has_every_figure(no_figures):
+    usual, full = (make_report(ts.example("grunts"), replicates=3, full=on) for on in (False, True))
+    page = usual.files["report.html"].decode()
+    order = [
+        "We asked how",
+        "Figure 1.",
+        "Do the groups differ",
+        ">Methods</h2>",
+        ">Diagnostics</h2>",
+    ]
+    assert sorted(order, key=page.index) == order
+    assert "Markov model of habitat" in usual.files["methods.txt"].decode()
+    extra = {"figures/rates_fan.svg", "figures/groups_lambda.svg", "tables/cross_validation.json"}
+    assert extra <= full.files.keys() - usual.files.keys()
 
 
 def test_no_table_holds_a_formula(folder):

@@ -37,7 +37,9 @@ SEGMENTS = {
 
 
 def segments(data):
-    return {name: data.history.segments(node) for node, name in enumerate(data.tree.node_names)}
+    return {
+        name: data.groups.maps[0].segments(node) for node, name in enumerate(data.tree.node_names)
+    }
 
 
 @pytest.mark.parametrize("text", WRITINGS.values(), ids=WRITINGS)
@@ -57,7 +59,7 @@ def test_branches_that_are_joined_join_their_segments():
 def test_a_moved_root_a_merged_branch_and_a_merged_tip_take_their_segments_along():
     clade = "((A:{b,0},E:{b,0}):{b,0.5:a,0.5},(B:{a,1},C:{a,1}):{a,0})"
     data = ts.load(f"({clade}:{{a,1:c,1}},D:{{c,3}});", {"A": 1, "E": 1, "B": 2, "C": 4})
-    assert data.history.states == ("a", "b")
+    assert data.groups.names == ("a", "b")
     assert segments(data) == {
         "A + B": [],
         "A": [("a", 0.5), ("b", 0.5)],
@@ -97,7 +99,7 @@ def test_pruning_keeps_the_time_that_each_lineage_spent_in_each_state(seed):
     for tip in kept:
         found = np.zeros(3)
         for node in data.tree.lineage(data.tree.find(names[tip])):
-            for name, time in data.history.segments(node):
+            for name, time in data.groups.maps[0].segments(node):
                 found[int(name)] += time
         np.testing.assert_allclose(found, spent[tip], atol=1e-14)
 
@@ -106,10 +108,10 @@ def test_a_history_that_jumps_at_a_node_or_has_gaps_is_reported():
     jumps = ts.load(FROM_TIP.replace("B:{x", "B:{y") + ";", VALUES)
     assert note(jumps, "broken-history").names == ("B",)
     gaps = ts.load(FROM_TIP.replace("{x,1})", "1)") + ";", VALUES)
-    assert (gaps.history, note(gaps, "partial-history").names) == (None, ("B",))
+    assert (gaps.groups, note(gaps, "partial-history").names) == (None, ("B",))
 
 
 def test_a_history_cannot_be_kept_on_another_tree():
     data = ts.load(f"{FROM_TIP};", VALUES)
-    with pytest.raises(ts.InputError, match="history=None"):
+    with pytest.raises(ts.InputError, match="groups=None"):
         replace(data, tree=replace(data.tree, branch_length=2 * data.tree.branch_length))

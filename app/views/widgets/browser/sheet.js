@@ -129,6 +129,12 @@ kinds.table = () => {
   return { node: make("div", {}, table), show: ({ rows }) => table.replaceChildren(...rows.map(row)) }
 }
 
+kinds.swatches = () => {
+  const node = make("ul")
+  const item = ([meaning, colour]) => make("li", {}, make("i", { style: `background: ${colour}` }), meaning)
+  return { node, show: ({ rows }) => node.replaceChildren(...rows.map(item)) }
+}
+
 kinds.image = () => {
   const node = make("img")
   return { node, show: ({ address, name }) => Object.assign(node, { src: address, alt: name }) }
@@ -161,7 +167,9 @@ kinds.plot = (sheet, id, { keys }) => {
     dim(busy)
     if (waiting === null) key.hidden = !legend
     if (legend) {
-      const style = `background: linear-gradient(to top, ${legend.colours})`
+      // An end that values lie beyond comes to a point, in its own colour.
+      const [low, high] = [0, -1].map((end) => (legend.beyond.at(end) ? legend.colours.at(end) : "#0000"))
+      const style = `background: linear-gradient(to top, ${legend.colours}); --low: ${low}; --high: ${high}`
       key.replaceChildren(make("p", {}, legend.label), make("div", { style }, ...legend.ticks.map(tick)))
     }
     words.textContent = waiting ?? ""
