@@ -5,7 +5,14 @@ import numpy as np
 from traitscope.app.figures import style
 from traitscope.app.figures.scales import time_axis, trait_axis
 from traitscope.app.figures.spec import Axis, Colours, Figure, Layer, band, spans, xy
-from traitscope.app.figures.traitgram import MARGIN, Walls, bound_layers, lineage_layers, walls_of
+from traitscope.app.figures.traitgram import (
+    MARGIN,
+    Walls,
+    bound_layers,
+    describe_walls,
+    lineage_layers,
+    walls_of,
+)
 from traitscope.app.figures.tree_layout import node_names
 from traitscope.arrays import Floats
 from traitscope.bounded.result import BoundedFit
@@ -76,8 +83,17 @@ def density_through_time(
         x=time_axis(data, MARGIN),
         y=trait_axis(data, *walls.bounds),
         title=title,
+        caption=" ".join([_describe(fit, lineage), *describe_walls(walls)]),
         colours=Colours(shading, style.DENSITY_PALETTE),
     )
+
+
+def _describe(fit: Fit, lineage: int | None) -> str:
+    where = f"Where the fitted model expects {fit.data.trait} to lie at each time, from the root on"
+    if lineage is not None:
+        name = fit.data.tree.node_names[lineage]
+        where = f"The likely {fit.data.trait} along the lineage to {name}, given all the data"
+    return f"{where}. Greener is likelier, and the orange shape is the slice at the orange line."
 
 
 _SHARES = ((0.0, "0"), (0.5, "0.5"), (1.0, "1"))

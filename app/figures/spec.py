@@ -29,7 +29,7 @@ class Ruler(NamedTuple):
     def ticks(self, left: float, right: float) -> tuple[tuple[float, str], ...]:
         """Round ages between two positions, and never beyond the tree."""
         young, old = self.position(min(right, self.height)), self.position(max(left, 0.0))
-        ages = even_ticks(young - 1e-9 * self.height, old) if young < old else ()
+        ages = even_ticks(young, old) if young < old else ()
         return tuple((self.position(age), text) for age, text in ages[::-1])
 
 
@@ -166,7 +166,7 @@ def even_ticks(low: float, high: float) -> tuple[tuple[float, str], ...]:
     """Up to eight round values between two limits."""
     decade = 10.0 ** math.floor(math.log10((high - low) / 7))
     step = next(decade * k for k in (1, 2, 5, 10) if decade * k * 7 >= high - low)
-    places = range(math.ceil(low / step), int(high / step + 1e-6) + 1)
+    places = range(math.ceil(low / step - 1e-6), int(high / step + 1e-6) + 1)
     return tuple((k * step, f"{k * step + 0:.10g}") for k in places)
 
 

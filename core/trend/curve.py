@@ -29,7 +29,7 @@ def rate_curve(
     weights = {d: w for d, w in drift_weights(problem, lam).items() if w > _SLIGHT}
     fits = []
     for drift in weights:
-        point = problem.mode(drift).point
+        point = problem.fit(drift).point
         posterior = problem.posterior(drift, problem.smooth(point))
         fits.append((point, posterior, problem.derivatives(drift, point, True)))
     means, sds, alive = (

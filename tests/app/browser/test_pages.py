@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import zipfile
 
 import numpy as np
@@ -67,8 +68,12 @@ def test_a_saved_figure_is_the_one_on_screen(visit):
     names = wait_for(page, "tree", "names", lambda found: 0 < len(found["text"]) < 30)["text"]
     turn_to(page, "Download")
     tree = downloaded(page, "SVG").decode()
-    saved = {name for name in MAMMALS.tree.tip_names if f">{name}<" in tree}
-    assert "U._arctos" in saved and saved <= set(names) and len(saved) >= len(names) - 2
+    saved = {
+        name
+        for name in (n.replace("_", " ") for n in MAMMALS.tree.tip_names)
+        if f">{name}<" in tree
+    }
+    assert "U. arctos" in saved and saved <= set(names) and len(saved) >= len(names) - 2
     choose(page, "Figure", "Density over time")
     density = downloaded(page, "SVG").decode()
     assert "The chosen lineage: variable rates, inside the bounds" in density
@@ -76,6 +81,47 @@ def test_a_saved_figure_is_the_one_on_screen(visit):
     choose(page, "Data", "Anoles")
     expect(said(page, "82 tips")).to_be_visible()
     expect(page.get_by_label("Figure", exact=True)).to_have_value("Density over time")
+
+
+def test_a_figure_is_saved_for_a_journal_as_its_preview_shows_it(visit):
+    page = visit("?page=download&example=mammals&species=U._arctos + C._lupus")
+    choose(page, "Size", "One column (85 mm)")
+    enter(page, "Height (mm)", "120")
+    for label in (
+        "Geological periods",
+        "Only the chosen clade",
+        "Trait and groups beside the tips",
+    ):
+        page.get_by_label(label).check()
+    expect(page.locator(".figure-caption").first).to_contain_text("(13 species)")
+    expect(page.locator(".figure-caption").first).to_contain_text("Grey bars give")
+    svg = downloaded(page, "SVG").decode()
+    assert 'width="240.944882pt" height="340.15748pt"' in svg
+    assert (">Paleogene<" in svg, ">U. arctos<" in svg, ">P. leo<" in svg) == (True, True, False)
+    enter(page, "Width (mm)", "5")
+    expect(said(page, "The width is 5 mm")).to_be_visible()
+
+
+def test_the_groups_follow_lambda_and_a_named_clade_is_a_group_that_a_link_keeps(visit):
+    page = visit("?page=why&example=grunts&lam=inf")
+    wait_for(page, "groups tree", "group 1")
+    for lam in (math.inf, 0.2):
+        enter(page, "Smoothing λ", str(lam))
+        ratio = ts.group_rates(ts.example("grunts"), lam, replicates=0).ratios[0, 1]
+        close = [pytest.approx(math.log10(ratio))]
+        wait_for(page, "group ratios", "allowing for it", lambda found, x=close: found["x"] == x)
+    expect(said(page, "differ with habitat")).to_be_visible()
+
+    choose(page, "Data", "Mammals")
+    expect(said(page, "These data have no groups yet")).to_be_visible()
+    enter(page, "Find a species", "U._arctos + U._americanus")
+    enter(page, "Name for the chosen clade", "<b>Bears")
+    expect(page.locator(".clade").filter(visible=True)).to_contain_text("<b>Bears (3 tips)")
+    wait_for(page, "rate through time", "clade")
+    expect(page).to_have_url(re.compile("clades="))
+    again = visit("?" + page.url.partition("?")[2])
+    expect(said(again, "differ among the clades")).to_be_visible()
+    assert columns(again, "groups tree", "clades across")["text"] == ["<b>Bears"]
 
 
 def test_from_two_files_to_a_report_with_awkward_names_kept_as_text(visit):

@@ -17,6 +17,7 @@ MISFITS = """(frame) => [...frame.querySelectorAll("button, select, input, .plot
   .map((part) => part.outerHTML.slice(0, 120))"""
 PAGES = {
     "λ sensitivity": ("evidence", "curve"),
+    "Why rates differ": ("rate through time", "tree"),
     "Bounds": ("grid", "curve"),
     "Explore": ("density", "density"),
 }

@@ -14,7 +14,7 @@ def files(tmp_path_factory):
         "--model",
         "groups",
         "--tips",
-        "60",
+        "120",
         "--ratio",
         "9",
         "--n-groups",

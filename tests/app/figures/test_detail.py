@@ -41,7 +41,7 @@ def test_a_big_tree_is_an_image_until_a_clade_is_zoomed_to():
     assert image.shape == (640, 480)
     assert np.abs(np.diff(far.layers["names"].columns["y"])).min() * 640 / 3000 >= 10
     clade = int(np.abs(tree.clade_tips - 40).argmin())
-    zoom = clade_window(tree, clade, 480)
+    zoom = clade_window(tree, clade)
     near, image = for_screen(figure, Window(zoom[:2], zoom[2:], 480, 640))
     assert image is None
     inside = [tree.node_names[tip] for tip in tree.tips if clade <= tip < tree.clade_end[clade]]
@@ -76,5 +76,5 @@ def test_on_screen_long_names_are_shortened_and_thinned_ones_clear_the_branches(
 def test_the_time_axis_is_ticked_more_finely_when_zoomed_but_never_past_the_tips():
     figure = tree_figure(ts.example("mammals"))
     zoomed = for_screen(figure, Window((66.5, 75), figure.y.limits, 480, 640))[0]
-    assert [text for _, text in figure.x.ticks] == [str(age) for age in range(0, 71, 10)]
-    assert [text for _, text in zoomed.x.ticks][-3:] == ["69", "69.5", "70"]
+    assert [text for _, text in figure.x.ticks] == [str(age) for age in range(70, -1, -10)]
+    assert [text for _, text in zoomed.x.ticks][-3:] == ["1", "0.5", "0"]

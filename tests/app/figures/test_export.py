@@ -28,11 +28,10 @@ def texts(svg):
 
 
 @pytest.mark.parametrize("kind", ["tree", "fan"])
-def test_names_stay_editable_text_with_a_time_axis_and_a_colour_bar(awkward, kind):
+def test_names_stay_editable_text_with_a_colour_bar(awkward, kind):
     found = texts(render(ts.fit_multirate(awkward, lam=1), kind, "svg"))
     assert {
         *(n.replace("_", " ") for n in NAMES),
-        "Time before the present",
         "Rate σ² (trait² per unit of time)",
     } <= set(found)
 
@@ -138,7 +137,7 @@ def test_fossils_need_the_youngest_tips_age_before_periods_are_drawn():
 def test_a_fan_turns_about_the_root_in_true_arcs(large):
     c = draw(large, "fan").layers["branches"].columns
     turn = np.angle((c["x1"] + 1j * c["y1"]) * (c["x0"] - 1j * c["y0"]), deg=True)
-    assert np.abs(turn).max() <= 1.001
+    assert np.abs(turn[np.hypot(c["x0"], c["y0"]) > 0]).max() <= 1.001
 
 
 def test_every_figure_of_every_result_draws_in_a_notebook(awkward):

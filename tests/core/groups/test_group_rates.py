@@ -89,7 +89,7 @@ def test_a_real_effect_is_found_and_does_not_depend_on_units_or_the_reference(fa
 
 def test_drift_fools_the_usual_test_but_not_the_calibrated_one():
     sets = [
-        ts.simulate(ts.simulate_tree(80, seed=s), "groups", ratio=1, lam=0.2, seed=s)
+        ts.simulate(ts.simulate_tree(150, seed=s), "groups", ratio=1, lam=0.2, seed=s)
         for s in range(12)
     ]
     results = [ts.group_rates(data, replicates=19) for data in sets]

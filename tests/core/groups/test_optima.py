@@ -45,7 +45,7 @@ def test_the_optima_are_those_of_a_dense_gls_at_a_maximum(fossils, se):
 
 def test_parity_explains_the_liolaemids_temperature_best():
     data = ts.example("liolaemids")
-    found, table = ts.group_optima(data, replicates=19), ts.compare_models(data, replicates=0).table
+    found, table = ts.group_optima(data, replicates=79), ts.compare_models(data, replicates=0).table
     assert (found.supported, sorted(found.tests)) == (True, ["bm", "ou"])
     assert found.log_likelihood > table.loc["ou", "log_likelihood"] + 10
     assert table["aic"].idxmin() == "optima"

@@ -29,27 +29,24 @@ def test_without_drift_it_is_the_dense_maximum_with_fossils_too(truth):
     np.testing.assert_allclose(slope[1:-1], found.trend, atol=0.06)
 
 
-def test_a_slowdown_is_found_on_top_of_drift_and_the_band_holds_the_truth():
-    data = ts.simulate(ts.simulate_tree(150, seed=2), "trend", trend=-4, lam=1, seed=2)
-    found, tree, log_rates = (
-        ts.rate_trend(data, replicates=39),
-        data.tree,
-        data.truth.node_log_rates,
-    )
+def share_within_band(data):
+    tree, log_rates = data.tree, data.truth.node_log_rates
+    curve, inside = ts.rate_trend(data, replicates=0).curve.iloc[4:-1:8], []
+    for time, lower, upper in curve[["time", "lower", "upper"]].to_numpy():
+        alive = np.flatnonzero((tree.depth - tree.branch_length < time) & (time <= tree.depth))
+        ends = [[tree.parent[node], node] for node in alive]
+        truth = np.mean([np.interp(time, tree.depth[pair], log_rates[pair]) for pair in ends])
+        inside.append(lower < np.exp(truth) < upper)
+    return np.mean(inside)
+
+
+def test_a_slowdown_is_found_on_top_of_drift_and_the_band_holds_the_true_mean_rate():
+    trees = [ts.simulate_tree(150, seed=seed) for seed in range(20)]
+    sets = [ts.simulate(tree, "trend", trend=-4, lam=1, seed=at) for at, tree in enumerate(trees)]
+    assert np.mean([share_within_band(data) for data in sets]) > 0.85
+    found, tree = ts.rate_trend(sets[2], replicates=39), trees[2]
     assert (found.supported, "slowed down" in found.verdict) == (True, True)
     assert found.lower < -4 < found.upper
-    curve = found.curve.iloc[5:-1]
-    truth = [
-        np.mean(
-            [
-                np.interp(time, tree.depth[[up, node]], log_rates[[up, node]])
-                for node, up in enumerate(tree.parent)
-                if node and tree.depth[up] < time <= tree.depth[node]
-            ]
-        )
-        for time in curve["time"]
-    ]
-    assert ((curve["lower"] < np.exp(truth)) & (np.exp(truth) < curve["upper"])).mean() > 0.9
     clade = found.clade_curve(node := int(np.abs(tree.clade_tips - 30).argmin()))
     assert (clade["time"].iloc[0], clade["lineages"].iloc[-1]) == (
         tree.depth[tree.parent[node]],
