@@ -17,7 +17,7 @@ from typing import Any
 from unittest import mock
 
 from playwright.sync_api import sync_playwright
-from timing import duration, header, row
+from timing import duration, header, large_files, row
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browsing import launch_chromium, running_server
@@ -156,9 +156,7 @@ def main() -> None:
     options = parser.parse_args()
     examples = ("mammals", "anoles", "liolaemids", "fruit")
     cases: dict[str, list[Any]] = {name: ["--example", name] for name in examples}
-    trees = options.hard.glob("*.nwk") if options.hard else ()
-    for tree in sorted(trees, key=lambda path: path.stat().st_size):
-        cases[tree.stem] = [tree, tree.with_suffix(".csv")]
+    cases |= {name: list(pair) for name, pair in large_files(options.hard).items()}
     with sync_playwright() as playwright:
         browser = launch_chromium(playwright)
         if options.first_run:

@@ -8,6 +8,11 @@ trait <- setNames(table[[2]], table[[1]])[tree$tip.label]
 fits <- list(
   multirate = function() multirateBM(tree, trait, lambda = 1)$logLik,
   bounded = function() as.numeric(logLik(bounded_bm(tree, trait, lims = range(trait)))),
+  groups = function() {
+    states <- setNames(table$group, table[[1]])[tree$tip.label]
+    maps <- make.simmap(tree, states, model = "ER", nsim = 100, message = FALSE)
+    mean(sapply(maps, function(map) brownie.lite(map, trait)$logL.multiple))
+  },
   bm = function() phylolm::phylolm(trait ~ 1, phy = tree, model = "BM")$logLik,
   ou = function() phylolm::phylolm(trait ~ 1, phy = tree, model = "OUfixedRoot")$logLik
 )

@@ -6,12 +6,14 @@ python benchmarks/peers.py --rscript THAT_PATH
 """
 
 import argparse
+import math
+import statistics
 import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
 
-from timing import duration, header, median_seconds, row, unseen
+from timing import call_seconds, duration, header, row, unseen
 
 import traitscope as ts
 from traitscope.export.newick import newick
@@ -20,6 +22,10 @@ from traitscope.export.tables import csv_bytes, data_table
 FITS = {
     "multirate": ("phytools::multirateBM", partial(ts.fit_multirate, lam=1, ties="exact", se=None)),
     "bounded": ("phytools::bounded_bm", partial(ts.fit_bounded, se=None)),
+    "groups": (
+        "make.simmap and brownie.lite, 100 histories",
+        partial(ts.group_rates, lam=math.inf, se=None, transitions="equal", replicates=0),
+    ),
     "bm": ("phylolm, BM", partial(ts.fit_bm, se=None)),
     "ou": ("phylolm, OU", partial(ts.fit_ou, se=None)),
 }
@@ -28,6 +34,7 @@ CASES = [
     ("bounded", "mammals"),
     ("bounded", "anoles"),
     ("bounded", "liolaemids"),
+    ("groups", "liolaemids"),
     ("bm", "liolaemids"),
     ("ou", "liolaemids"),
 ]
@@ -54,9 +61,11 @@ def main() -> None:
     for model, name in CASES:
         if model in options.models:
             (peer, fit), data = FITS[model], ts.example(name)
-            theirs, their_fit = run_peer(options.rscript, model, data)
             our_fit = fit(data).log_likelihood
-            ours = median_seconds(fit, partial(unseen, data))
+            # The machine's speed wanders, so ours is timed on both sides of the peer.
+            before = call_seconds(fit, partial(unseen, data), 1)
+            theirs, their_fit = run_peer(options.rscript, model, data)
+            ours = statistics.median(before + call_seconds(fit, partial(unseen, data), 1))
             ratio = f"{float(f'{theirs / ours:.2g}'):,.0f}×"
             times = duration(theirs), duration(ours), ratio
             row(peer, f"{name} ({data.tree.n_tips})", *times, f"{their_fit:.4f}", f"{our_fit:.4f}")

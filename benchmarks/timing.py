@@ -4,15 +4,23 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import traitscope as ts
+from traitscope.readers.loading import trait_columns
 
 
 def unseen(data: ts.Dataset) -> ts.Dataset:
     """A copy for which nothing has been computed or kept."""
-    tree = data.tree
-    return replace(data, tree=ts.Tree(tree.parent, tree.branch_length, tree.tip_names))
+    return replace(data, tree=replace(data.tree), groups=data.groups and replace(data.groups))
+
+
+def large_files(folder: Path | None) -> dict[str, tuple[Path, Path]]:
+    """The trees of a folder whose table has one trait, smallest first."""
+    trees = sorted(folder.glob("*.nwk") if folder else (), key=lambda path: path.stat().st_size)
+    pairs = {tree.stem: (tree, tree.with_suffix(".csv")) for tree in trees}
+    return {name: pair for name, pair in pairs.items() if len(trait_columns(*pair)) == 1}
 
 
 def call_seconds(

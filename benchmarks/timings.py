@@ -13,12 +13,14 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from timing import call_seconds, duration, header, median_seconds, row, unseen
+from timing import call_seconds, duration, header, large_files, median_seconds, row, unseen
 
 import traitscope as ts
 from traitscope.app.figures.detail import Window, for_screen
@@ -37,7 +39,7 @@ def half(data: ts.Dataset) -> ts.MultirateFit:
 def as_files(data: ts.Dataset) -> tuple[Path, Path]:
     tree, traits = Path(SCRATCH.name, "tree.nwk"), Path(SCRATCH.name, "traits.csv")
     tree.write_text(newick(data.tree))
-    traits.write_bytes(csv_bytes(data_table(data)))
+    traits.write_bytes(csv_bytes(data_table(data)[["species", "value"]]))
     return tree, traits
 
 
@@ -48,6 +50,11 @@ def on_screen(fit: ts.MultirateFit) -> Any:
 
 def same(data: ts.Dataset) -> ts.Dataset:
     return data
+
+
+def grouped(data: ts.Dataset) -> ts.Dataset:
+    """With two simulated groups that have no effect."""
+    return replace(data, groups=ts.simulate(data.tree, "groups").groups)
 
 
 SCRATCH = tempfile.TemporaryDirectory()
@@ -67,6 +74,14 @@ FUNCTIONS: dict[str, tuple[Callable[[Any], Any], Callable[[ts.Dataset], Any]]] =
     "bounded ancestors": (lambda fit: fit.ancestors, ts.fit_bounded),
     "profile_bounded": (ts.profile_bounded, ts.fit_bounded),
     "bounds_test": (ts.bounds_test, same),
+    "analyse": (ts.analyse, same),
+    "group_rates, no test": (partial(ts.group_rates, replicates=0), grouped),
+    "group_rates": (ts.group_rates, grouped),
+    "group_optima, no test": (partial(ts.group_optima, replicates=0), grouped),
+    "group_optima": (ts.group_optima, grouped),
+    "rate_trend, no test": (partial(ts.rate_trend, replicates=0), same),
+    "rate_trend": (ts.rate_trend, same),
+    "find_shifts": (ts.find_shifts, same),
     "compare_models, no tests": (partial(ts.compare_models, replicates=0), same),
     "analyse_many, 4 trees, no tests": (
         lambda files: ts.analyse_many([files[0]] * 4, files[1], replicates=0),
@@ -92,6 +107,9 @@ COMMANDS = [
     "test-bounds",
     "compare --replicates 0",
     "profile",
+    "analyse",
+    "trend",
+    "shifts",
     "many --replicates 0",
     "report --replicates 19 -o {folder}",
 ]
@@ -107,10 +125,10 @@ def warm_up(names: list[str]) -> None:
         timed(name, ts.example("mammals"), 1e-9)
 
 
-def functions(sets: dict[str, ts.Dataset]) -> None:
-    warm_up(list(FUNCTIONS))
+def functions(sets: dict[str, ts.Dataset], names: list[str]) -> None:
+    warm_up(names)
     header("", *(f"{name} ({data.tree.n_tips:,})" for name, data in sets.items()))
-    for name in FUNCTIONS:
+    for name in names:
         row(name, *(duration(timed(name, data)) for data in sets.values()))
 
 
@@ -156,11 +174,16 @@ def growth(name: str, small: list[ts.Dataset], large: list[ts.Dataset]) -> str:
     return f"{seconds[1] / seconds[0]:.1f}× / {memory:.1f}×"
 
 
+def _is_a_test(run: Callable) -> bool:
+    replicates = signature(run).parameters.get("replicates")
+    return bool(replicates and replicates.default)
+
+
 def scaling(small: int, names: list[str], draws: int) -> None:
     """The tests are timed at 19 replicates here: only the ratio is reported."""
-    for name in ("rate_variation_test", "bounds_test"):
-        FUNCTIONS[name] = partial(FUNCTIONS[name][0], replicates=19), same
-    warm_up(list(FUNCTIONS))
+    for name in (name for name, (run, _) in FUNCTIONS.items() if _is_a_test(run)):
+        FUNCTIONS[name] = partial(FUNCTIONS[name][0], replicates=19), FUNCTIONS[name][1]
+    warm_up(names)
     for tips in (10_000, 100_000):
         seconds = timed("fit_multirate, λ/H = 0.5", simulated(tips, "birth"), 1)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -199,12 +222,9 @@ def main() -> None:
     parser.add_argument("--hard", type=Path)
     parser.add_argument("--small", type=int, default=1000, help="tips, for scaling")
     parser.add_argument("--draws", type=int, default=4, help="data sets a size, for scaling")
-    parser.add_argument("--only", nargs="+", default=list(FUNCTIONS), help="rows, for scaling")
+    parser.add_argument("--only", nargs="+", default=list(FUNCTIONS), help="rows of functions or scaling")
     options = parser.parse_args()
-    trees = (
-        sorted(options.hard.glob("*.nwk"), key=lambda p: p.stat().st_size) if options.hard else []
-    )
-    hard = {tree.stem: ts.load(tree, tree.with_suffix(".csv")) for tree in trees}
+    hard = {name: ts.load(*pair) for name, pair in large_files(options.hard).items()}
     largest = dict(list(hard.items())[-1:]) or {"simulated": simulated(5000, "birth")}
     if options.table == "scaling":
         scaling(options.small, options.only, options.draws)
@@ -214,7 +234,7 @@ def main() -> None:
         commands({"mammals": ts.example("mammals")} | largest)
     else:
         functions(
-            {"mammals": ts.example("mammals"), "simulated": simulated(500, "birth")} | largest
+            {name: ts.example(name) for name in ("mammals", "liolaemids")} | largest, options.only
         )
 
 

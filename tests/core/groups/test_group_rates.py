@@ -2,6 +2,7 @@ import itertools
 import math
 import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -30,6 +31,20 @@ def test_without_drift_it_is_the_dense_maximum_with_its_profile_interval():
     for end in np.log(found.table.loc["B", ["lower", "upper"]].to_numpy(float)):
         held = minimize(lambda x, end=end: loss([x[0], x[0] + end, x[1]]), best.x[[0, 2]])
         assert held.fun - best.fun == pytest.approx(1.9207, abs=0.02)
+
+
+def test_it_matches_phytools_brownie_lite_on_a_map_of_the_anoles():
+    """The map is phytools' `anoletree` (Mahler et al. 2010), and the figures are from 2.5-2.
+
+    As it comes, brownie.lite stops at 20.0314. With the trait multiplied by 30 it converges.
+    """
+    anoles = ts.example("anoles")
+    values = dict(zip(anoles.tree.tip_names, anoles.values, strict=True))
+    data = ts.load(Path(__file__).with_name("anoles.simmap"), values)
+    found = ts.group_rates(data, math.inf, se=None, replicates=0)
+    assert found.log_likelihood == pytest.approx(26.245812, abs=1e-4)
+    rates = [0.155424541, 0.011452702, 0.020688067, 0.008653070, 0.001059154, 0.001143241]
+    np.testing.assert_allclose(found.rates, rates, rtol=2e-3)
 
 
 def test_the_markov_model_matches_phytools_fitmk_on_the_liolaemids():
