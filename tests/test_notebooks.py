@@ -18,6 +18,7 @@ RUNS = {
     "3-variable-rates-paper": ("REPLICATES = 2", 5, "Perissodactyla"),
     "4-bounds-paper": ("REPLICATES, TEST_REPLICATES = 1, 19", 4, "AIC prefers bounds"),
     "5-lesson": ("REPLICATES = 5", 3, "AIC finds bounds in"),
+    "6-why-rates-differ": ("REPLICATES = 19", 5, "would claim an effect"),
 }
 
 
