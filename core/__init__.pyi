@@ -15,6 +15,9 @@ from .inference.many import analyse_many as analyse_many
 from .inference.profiles import grid_convergence as grid_convergence
 from .inference.profiles import profile_bounded as profile_bounded
 from .inference.verdicts import analyse as analyse
+from .landscape.fit import fit_landscape as fit_landscape
+from .landscape.result import LandscapeFit as LandscapeFit
+from .landscape.verdicts import landscape_test as landscape_test
 from .multirate.cross_validation import cross_validate as cross_validate
 from .multirate.fit import fit_multirate as fit_multirate
 from .multirate.intervals import rate_intervals as rate_intervals

@@ -7,6 +7,7 @@ from traitscope.declarations import Analysis, Model, Scenario, Setting
 _FOLDERS = (
     "multirate",
     "bounded",
+    "landscape",
     "gaussian",
 )
 

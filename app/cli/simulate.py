@@ -33,7 +33,12 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("tree").add_argument
     add("--tips", type=WHOLE, metavar="N", help="tips of a simulated tree (default: 100)")
     add("--height", type=NUMBER, metavar="X", help="its height (default: 1)")
-    add("--shape", help="birth, balanced, ladder or star (default: birth)")
+    add(
+        "--shape",
+        dest="tree_shape",
+        metavar="SHAPE",
+        help="birth, balanced, ladder or star (default: birth)",
+    )
     add("--tree", metavar="FILE", help="your own tree instead")
     add("--tree-number", type=WHOLE, metavar="N", help="which of several trees (default: 1)")
     add("--rooted", action="store_true", help="take the tree's base as its root, however it looks")
@@ -60,7 +65,8 @@ def run(arguments: Namespace) -> None:
 def _tree(arguments: Namespace, notes: list[Note]) -> "ts.Tree":
     from traitscope.readers.loading import load_tree
 
-    shape = _given(arguments, "tips", "height", "shape")
+    given = _given(arguments, "tips", "height", "tree_shape")
+    shape = {name.removeprefix("tree_"): value for name, value in given.items()}
     if arguments.tree is None:
         if arguments.rooted or arguments.tree_number is not None:
             raise InputError("--tree-number and --rooted are for your own tree. Add --tree FILE.")

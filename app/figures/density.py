@@ -9,9 +9,10 @@ from traitscope.app.figures.traitgram import MARGIN, Walls, bound_layers, lineag
 from traitscope.app.figures.tree import node_names
 from traitscope.arrays import Floats
 from traitscope.bounded.result import BoundedFit
+from traitscope.landscape.result import LandscapeFit
 from traitscope.multirate.result import MultirateFit
 
-Fit = BoundedFit | MultirateFit
+Fit = BoundedFit | MultirateFit | LandscapeFit
 
 _TIMES, _VALUES = 96, 128
 _SLICE_START = 1.03  # the slice stands in the margin, past the tips
@@ -32,8 +33,8 @@ def density_through_time(
     Parameters
     ----------
     lineage
-        None shows the process spreading from the fitted root. A node shows the density along the
-        lineage that leads to it, given all the data.
+        None shows the process spreading from wherever the root may have been. A node shows the
+        density along the lineage that leads to it, given all the data.
     time
         The time of the slice; by default the end.
     marked
@@ -94,7 +95,7 @@ def density_image(fit: Fit, lineage: int | None) -> Floats:
 
 def _densities(fit: Fit, lineage: int | None, times: Floats, values: Floats) -> Floats:
     if lineage is None:
-        return fit.density(times, values)
+        return fit.density(times, values, root="uncertain")
     return fit.lineage_density(lineage, times, values)
 
 

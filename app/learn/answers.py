@@ -97,3 +97,16 @@ def fair_test(rate_test: Any, bounds_test: Any) -> str:
         "means. A large p does not prove that nothing is going on; it says that these data give "
         "no reason to think so."
     )
+
+
+def landscape(fit: Any) -> str:
+    if fit is None:
+        return "Fit the tips first: the answer depends on your landscape and your seed."
+    share = readings.overlap(fit)
+    opening = "Yes" if share > 0.85 else "Roughly" if share > 0.65 else "No"
+    return (
+        f"{opening}: the fitted curve shares {share:.0%} of its area with yours. A fit can only "
+        "learn the ground that lineages have walked, so it fails when H/τ is small, or when a deep "
+        "valley keeps them from a peak. Its band then widens. It also has just three terms, and "
+        "smooths a lopsided shape."
+    )

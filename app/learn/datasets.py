@@ -1,7 +1,7 @@
 """The classroom's simulated data sets, each named by a short text that fits in a link."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -10,11 +10,15 @@ import numpy as np
 
 from traitscope.app.learn.settings import (
     H_OVER_TAU,
+    HEIGHTS,
     MAX_SEED,
     MYSTERY_PROCESSES,
+    SETTLING,
+    TALLEST,
     WALLED_PROCESSES,
 )
 from traitscope.data.dataset import Dataset
+from traitscope.data.tree import Tree
 from traitscope.errors import InputError
 from traitscope.multirate.scenarios import RATE_SCENARIOS
 from traitscope.simulation.traits import simulate
@@ -22,6 +26,7 @@ from traitscope.simulation.trees import simulate_tree
 
 BOUND = 5.0
 _WIDTH = 2 * BOUND
+HANDLES = np.linspace(-BOUND, BOUND, len(HEIGHTS))
 
 
 def _walled(process: str, h_over_tau: float) -> dict[str, Any]:
@@ -61,6 +66,23 @@ def _nothing(seed: int) -> Dataset:
     return simulate(simulate_tree(60, seed=seed), "bm", seed=seed)
 
 
+def through(heights: Sequence[float]) -> np.polynomial.Polynomial:
+    """The potential V of the smooth landscape that has these heights at the HANDLES."""
+    return -np.polynomial.Polynomial.fit(HANDLES, heights, len(HANDLES) - 1)
+
+
+def _shaped(*arguments: Any) -> Dataset:
+    *heights, h_over_tau, seed = arguments
+    walled = _walled("bounded", h_over_tau) | {"model": "landscape", "shape": through(heights)}
+    return simulate(_shared_tree(seed), seed=seed, **walled)
+
+
+@lru_cache(maxsize=64)
+def _shared_tree(seed: int) -> Tree:
+    """A drag makes many data sets on one tree."""
+    return simulate_tree(120, seed=seed)
+
+
 def _word(*choices: str) -> Callable[[str], str]:
     return lambda text: choices[choices.index(text)]
 
@@ -81,6 +103,10 @@ _KINDS: dict[str, tuple[Callable[..., Dataset], list[Callable[[str], Any]]]] = {
     "rates": (_rates, [_word(*RATE_SCENARIOS), _SEED]),
     "mystery": (_mystery, [_SEED]),
     "nothing": (_nothing, [_SEED]),
+    "shaped": (
+        _shaped,
+        [*[_number(float, 0, TALLEST)] * len(HEIGHTS), _number(float, *SETTLING), _SEED],
+    ),
 }
 
 

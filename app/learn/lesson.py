@@ -1,4 +1,4 @@
-"""The words of the six guided steps."""
+"""The words of the six guided steps, and of the extension."""
 
 from typing import NamedTuple
 
@@ -66,5 +66,12 @@ STEPS = {
         "A fair test simulates many data sets with nothing going on, on your tree, and hunts for "
         "the same pattern in each. p is the share that look at least as striking as yours. By "
         "custom, a finding needs p of 0.05 or less.",
+    ),
+    7: Step(
+        "Extra: landscape",
+        "Shape a landscape. Can a fit recover it from today's species alone?",
+        "Lineages still take random steps, but now they also tend to climb. Try one peak, two, a "
+        "slope or a plain, and press Play. Then fit: it sees the tree and today's species, and "
+        "not your landscape. Lower H/τ to give the lineages less time to explore.",
     ),
 }

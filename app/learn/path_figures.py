@@ -40,8 +40,8 @@ def wandering(data: Dataset) -> Figure:
     )
     colour = PROCESS_COLOURS[truth.model]
     layers = {
-        **_constraints(truth, 1.05),
-        "paths": Layer("line", _broken(time, value, branch), colour, 1.4),
+        **constraints(truth, 1.05),
+        "paths": Layer("line", broken(time, value, branch), colour, 1.4),
         "lineage": Layer("line", xy(time[bold], value[bold]), size=2.2),
         "bounces": Layer("points", xy(time[bounce], value[bounce]), style.ORANGE, 6, moves=True),
     }
@@ -63,11 +63,11 @@ def history(
     counts, edges = np.histogram(data.values, 12)
     gap = 0.04 * (edges[1] - edges[0])
     tops = _BAR_START + _BAR_ROOM * counts / counts.max()
-    lines = _broken(paths.time[shown], paths.value[shown], paths.branch[shown])
+    lines = broken(paths.time[shown], paths.value[shown], paths.branch[shown])
     fitted_bounds = spans(0, fitted or (), _END, fitted or ())
     hint = xy(0.5, np.mean(limits), text="" if revealed else "The past is hidden")
     layers = {
-        **_constraints(truth if revealed else None, 1.0),
+        **constraints(truth if revealed else None, 1.0),
         "paths": Layer("line", lines, style.BLUE, 1.1, alpha=0.85),
         "histogram": Layer(
             "boxes", spans(_BAR_START, edges[:-1] + gap, tops, edges[1:] - gap), style.MUTED
@@ -78,9 +78,9 @@ def history(
     return Figure(layers, Axis("", (-0.06, _END), TIME_TICKS), Axis("Trait", limits), title)
 
 
-def _constraints(truth: Truth | None, end: float) -> dict[str, Layer]:
+def constraints(truth: Truth | None, end: float) -> dict[str, Layer]:
     """Bounds as walls with shade beyond them, and an optimum as a dashed line."""
-    walls = np.array([truth.lower, truth.upper] if truth and truth.model == "bounded" else [])
+    walls = np.array([truth.lower, truth.upper] if truth and truth.lower is not None else [])
     beyond = walls + 10 * (walls - walls[::-1])
     target = np.array([truth.optimum] if truth and truth.model == "ou" else [])
     return {
@@ -90,7 +90,7 @@ def _constraints(truth: Truth | None, end: float) -> dict[str, Layer]:
     }
 
 
-def _broken(time: Floats, value: Floats, branch: np.ndarray) -> dict[str, Floats]:
+def broken(time: Floats, value: Floats, branch: np.ndarray) -> dict[str, Floats]:
     """One line, with a gap before each new branch."""
     starts = np.flatnonzero(np.diff(branch)) + 1
     return xy(np.insert(time, starts, np.nan), np.insert(value, starts, np.nan))

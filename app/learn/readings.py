@@ -7,11 +7,15 @@ import numpy as np
 
 import traitscope as ts
 from traitscope.app.learn.datasets import BOUND
+from traitscope.app.learn.landscape_figures import TRAIT, true_density
 from traitscope.app.learn.path_figures import STEPS_IN_A_PATH, WIDEST_VIEW
 from traitscope.app.learn.state import Evidence
 from traitscope.bounded.density import transition_density
 from traitscope.calibration.bootstrap import describe_p
 from traitscope.data.dataset import Dataset
+from traitscope.landscape.equilibrium import relaxation_variance
+from traitscope.landscape.result import LandscapeFit
+from traitscope.landscape.verdicts import LandscapeVerdicts
 from traitscope.multirate.result import MultirateFit
 from traitscope.wording import format_number
 
@@ -143,6 +147,45 @@ def mystery_prompt(data: Dataset, evidence: Evidence | None, guess: str, stage: 
     if evidence and not any(found for _, found, _ in clues(evidence)):
         return "No evidence of any of the three: that points to plain Brownian motion. Now reveal."
     return "One process can mimic another: trust the first “likely”, then reveal."
+
+
+def settled(data: Dataset) -> str:
+    """How the tree's age compares with the time that lineages need to forget their start."""
+    truth = data.truth
+    ages = relaxation_variance(truth.shape, (-BOUND, BOUND)) / truth.sigma2 / data.tree.height
+    share = (
+        f"{format_number(ages, 2)} times"
+        if ages >= 1
+        else f"{ages:.0%} of"
+        if ages > 0.01
+        else "under 1% of"
+    )
+    return f"Lineages take {share} the tree's age to spread over this landscape."
+
+
+def overlap(fit: LandscapeFit) -> float:
+    """The share of its area that the fitted density has in common with the true one."""
+    fitted = np.interp(TRAIT, fit.landscape.index, fit.landscape["density"])
+    return min(float(np.trapezoid(np.minimum(fitted, true_density(fit.data)), TRAIT)), 1.0)
+
+
+def recovered_shape(fit: LandscapeFit) -> tuple[str, str]:
+    return (
+        f"The fit overlaps your curve by {overlap(fit):.0%}.\nIt finds {fit.describe_shape(2)}.",
+        PLAIN,
+    )
+
+
+def tested_shape(found: LandscapeVerdicts) -> tuple[str, str]:
+    def answer(question: str, test: Any) -> str:
+        p = f" ({_p(test.p_value, test)})" if test else ""
+        return f"{question} {'Likely' if test and test.supported else 'No evidence'}{p}."
+
+    lines = (
+        answer("Held in, by a pull or by the walls?", found.pull),
+        answer("Two peaks?", found.peaks),
+    )
+    return "\n".join(lines), FOUND if found.supported or found.two_peaks else PLAIN
 
 
 def _p(p_value: float, test: Any) -> str:

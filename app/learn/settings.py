@@ -13,6 +13,9 @@ H_OVER_TAU = (0.001, 10.0)
 LAMS = (0.01, 100.0)
 WALLED_PROCESSES = ("bm", "bounded", "ou")
 MYSTERY_PROCESSES = (*WALLED_PROCESSES, "drifting")
+HEIGHTS = ("height1", "height2", "height3", "height4", "height5")
+TALLEST = 6.0
+SETTLING = (0.01, 1.0)
 
 STEP_SETTINGS = {
     1: ("h_over_tau", "time"),
@@ -21,6 +24,7 @@ STEP_SETTINGS = {
     4: ("round", "guess", "stage"),
     5: ("noise_smoothing",),
     6: ("tested",),
+    7: (*HEIGHTS, "settling", "playing", "fitted"),
 }
 """Each step has settings of its own, so their defaults are its presets, in a link too."""
 
@@ -51,6 +55,14 @@ class LearnSettings(param.Parameterized):
 
     tested = param.Boolean(False, doc="Whether the calibrated tests have been asked for.")
 
+    height1, height2, height3, height4, height5 = (
+        param.Number(height, bounds=(0, TALLEST), doc="Of the landscape, −V, at one handle.")
+        for height in (0.5, 5.0, 2.5, 5.0, 0.5)
+    )
+    settling = param.Number(0.4, bounds=SETTLING, doc="H/τ of the lineages in the landscape.")
+    playing = param.Number(1.0, bounds=(0, 1), doc="How much of their history is shown.")
+    fitted = param.Boolean(False, doc="Whether a fit to their tips has been asked for.")
+
     # These follow from the others.
     number = param.Integer(doc="Decides every tree and every random draw.")
     mystery = param.Integer(doc="The same for this round of the mystery.")
@@ -73,7 +85,7 @@ class LearnSettings(param.Parameterized):
     def reseed(self, seed: str) -> None:
         """Change the seed, after hiding what was found out about the old one's data."""
         if seed and seed != self.seed:
-            self.param.update(guess="none", stage="look", tested=False)
+            self.param.update(guess="none", stage="look", tested=False, fitted=False)
             self.param.update(seed=seed, round=1)
 
     def next_round(self) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import traitscope as ts
-from traitscope.app.learn.datasets import simulated, spec_of
+from traitscope.app.learn.datasets import BOUND, simulated, spec_of
 from traitscope.app.learn.settings import LearnSettings
 from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.live import Live, Slow
@@ -70,6 +70,12 @@ class Classroom:
         """The tests of rate variation and of bounds, once they are asked for."""
         return self._slow(_test_rates, data, "tested"), self._slow(_test_bounds, data, "tested")
 
+    def landscape(self, data: Live) -> tuple[Live, Live]:
+        """The landscape that fits the tips, and its tests, once they are asked for."""
+        return self._slow(_fit_landscape, data, "fitted"), self._slow(
+            _test_landscape, data, "fitted"
+        )
+
     def _slow(self, function: Callable[..., Any], data: Live, setting: str) -> Live:
         """It runs while `setting` is away from its preset. A simulation is no one's secret."""
         settings = self.settings
@@ -100,6 +106,14 @@ def _test_rates(data: Dataset, progress: Progress, executor: Executor) -> Any:
 
 def _test_bounds(data: Dataset, progress: Progress, executor: Executor) -> Any:
     return ts.bounds_test(data, replicates=REPLICATES, progress=progress, executor=executor)
+
+
+def _fit_landscape(data: Dataset) -> Any:
+    return ts.fit_landscape(data, -BOUND, BOUND, se=None)
+
+
+def _test_landscape(data: Dataset, progress: Progress, executor: Executor) -> Any:
+    return ts.landscape_test(data, REPLICATES, se=None, progress=progress, executor=executor)
 
 
 def _weigh(data: Dataset, progress: Progress, executor: Executor) -> Evidence:

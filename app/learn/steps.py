@@ -1,4 +1,4 @@
-"""The six steps: each puts together its figures, its live sentences and its controls."""
+"""The steps: each puts together its figures, its live sentences and its controls."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,6 +9,7 @@ from traitscope.app.learn import (
     answers,
     density_figures,
     evidence_figures,
+    landscape_figures,
     path_figures,
     rate_figures,
     readings,
@@ -16,7 +17,8 @@ from traitscope.app.learn import (
 from traitscope.app.learn.controls import dial, stops
 from traitscope.app.learn.lesson import PROCESS_NAMES, SCENARIO_NAMES
 from traitscope.app.learn.player import Player, animate
-from traitscope.app.learn.settings import LAMS, WALLED_PROCESSES
+from traitscope.app.learn.settings import HEIGHTS, LAMS, WALLED_PROCESSES
+from traitscope.app.learn.shaper import shaper
 from traitscope.app.learn.state import Classroom, Simulation
 from traitscope.app.models.live import Live
 from traitscope.app.views.plots.plot import Plot
@@ -232,4 +234,31 @@ class FairTest(StepView):
         return figures, cards, [run, self.opener(data)]
 
 
-STEP_VIEWS = dict(enumerate([Wander, Forget, Rates, Mystery, FoolYourself, FairTest], start=1))
+class Landscape(StepView):
+    def build(self, setting: Any) -> tuple[list[Any], Element, list[Any]]:
+        settings, heights = self.settings, {name: setting[name] for name in HEIGHTS}
+        data = self.room.data("shaped", **heights, ratio=setting.settling)
+        fit, tests = self.room.landscape(data)
+        figures = [
+            shaper(settings),
+            self.plot(Scene("settling", landscape_figures.settling, data), extend=animate),
+            self.plot(Scene("recovered", landscape_figures.recovered, data, {"fit": fit})),
+        ]
+        cards = line(
+            work_card(fit, "Fitting", readings.recovered_shape),
+            work_card(tests, "Testing", readings.tested_shape),
+            css="cards steady",
+            visible=lambda: settings.fitted,
+        )
+        run = Button(
+            lambda: "Clear the fit" if settings.fitted else "Fit the tips",
+            lambda: settings.param.update(fitted=not settings.fitted),
+            css="primary",
+        )
+        self.answer = lambda: answers.landscape(fit.result)
+        controls = [dial("H/τ", setting.settling), Player(setting.playing, ["settling"]), run]
+        return figures, stack(cards, self.reading(about(data, readings.settled), data)), controls
+
+
+_VIEWS = Wander, Forget, Rates, Mystery, FoolYourself, FairTest, Landscape
+STEP_VIEWS = dict(enumerate(_VIEWS, start=1))

@@ -15,6 +15,7 @@ class Focus(param.Parameterized):
     hovered = param.Integer(None, allow_None=True)
     time = param.Magnitude(1.0, doc="As a share of the tree's height.")
     grey = param.Boolean(doc="Grey out branches that may well have the tree's typical rate.")
+    landscape = param.Boolean(True, doc="Whether the Bounds page's density follows the landscape.")
     dark = param.Boolean(doc="Whether the page is dark.")
     tree_zoom = param.NumericTuple(None, length=4, allow_None=True)
     traitgram_zoom = param.NumericTuple(None, length=4, allow_None=True)

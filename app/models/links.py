@@ -158,7 +158,7 @@ def _focus_keys(analysis: Analysis) -> Iterator[Key]:
         lambda: None if focus.selected is None else analysis.data.tree.node_names[focus.selected],
         lambda text: focus.param.update(selected=analysis.data.tree.find(text)),
     )
-    yield from plain_keys(focus, "grey")
+    yield from plain_keys(focus, "grey", "landscape")
     yield plain_keys(focus, "time")[0]._replace(name="slice")
     for name in ZOOMS:
         yield Key(name, partial(write_zoom, name), partial(read_zoom, name))

@@ -1,30 +1,42 @@
-"""The page on whether the bounds are real, and how well the bounded model is pinned down."""
+"""The page on whether the bounds are real, what lies between them, and how sure that is."""
 
-from functools import partial
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
+from traitscope.app.figures.density import density_image, density_through_time
+from traitscope.app.figures.landscape import over_tips
 from traitscope.app.figures.spec import Figure
 from traitscope.app.figures.uncertainty import grid_curve, profile_curve
 from traitscope.app.models.analysis import Analysis
+from traitscope.app.models.fits import SIDES
 from traitscope.app.pages.page import Page, block, blocks
-from traitscope.app.views.controls.verdicts import bounds_verdict, remedies
+from traitscope.app.views.controls.verdicts import bounds_verdict, remedies, verdict_words
 from traitscope.app.views.plots.inference_scenes import inference_scenes
 from traitscope.app.views.plots.scene import Scene
-from traitscope.app.views.widgets.cards import work_card
+from traitscope.app.views.widgets.cards import Words, work_card
 from traitscope.app.views.widgets.elements import (
     Element,
     Table,
     about,
     caption,
     heading,
+    line,
     stack,
     text,
 )
+from traitscope.app.views.widgets.inputs import Slider, Switch
 from traitscope.bounded.fit import fit_bounded
+from traitscope.bounded.result import BoundedFit
 from traitscope.inference.comparison import TRUST, ModelComparison, compare_models
 from traitscope.inference.profiles import LABELS, BoundedProfiles, grid_convergence, profile_bounded
+from traitscope.landscape.fit import fit_landscape
+from traitscope.landscape.result import LandscapeFit
+from traitscope.landscape.verdicts import landscape_test
+from traitscope.wording import format_number
 
-_HEIGHT = 185
+_HEIGHT, _TALL = 185, 240
 
 
 class BoundsPage(Page):
@@ -34,6 +46,7 @@ class BoundsPage(Page):
         self.lay_out(
             stack(bounds_verdict(analysis), remedies(analysis), visible=self._has_bounds),
             text(off, "card", visible=lambda: not self._has_bounds()),
+            self._landscape(),
             self._comparison(),
             self._profiles(),
             self._details(),
@@ -42,6 +55,38 @@ class BoundsPage(Page):
     def _has_bounds(self) -> bool:
         model = self.analysis.bounded
         return model.lower is not None or model.upper is not None
+
+    def _landscape(self) -> Element:
+        analysis, focus, bounded = self.analysis, self.analysis.focus, self.analysis.bounded
+        fit = self.slow(fit_landscape, bounded.inputs(*SIDES, "se"))
+        tests = self.slow(landscape_test, bounded.inputs("se"))
+        followed = {"fit": fit, "following": focus.param.landscape, "time": focus.param.time}
+        draw = partial(_density, heat=lru_cache(maxsize=2)(density_image))
+        missing = "This appears once the landscape has been fitted."
+        shape = block(
+            "The landscape",
+            "Where lineages would gather in the long run, with a 95% band, over where the tips "
+            "are now. Any fit has some shape: the tests below say what is real.",
+            self.plot(Scene("landscape", over_tips, fit, missing=missing), _TALL),
+            work_card(fit, "The landscape", _describe_landscape),
+        )
+        density = block(
+            "The density over time",
+            "Where a lineage is likely to be, starting from wherever the root may have been. "
+            "Greener is likelier, and the orange shape is one slice.",
+            self.plot(Scene("spreading", draw, bounded, followed, missing=missing), _TALL),
+            line(
+                Switch("Follow the landscape", focus.param.landscape),
+                Slider("Time of this slice", focus.param.time, (0, 1, 0.005), css="slice-slider"),
+            ),
+        )
+        peaks = about(tests, lambda found: (found.peaks_verdict, found.two_peaks), ("", False))
+        return stack(
+            blocks(shape, density),
+            work_card(tests, "Tests of a pull and of two peaks", verdict_words),
+            text(lambda: peaks()[0], lambda: "card" + " finding" * peaks()[1]),
+            subjects=[focus],
+        )
 
     def _comparison(self) -> Element:
         inputs = self.analysis.questions | {"replicates": 0}
@@ -130,6 +175,21 @@ class BoundsPage(Page):
             return str(next(note for note in fit.notes if note.code == "saturated"))
         value = "" if fit.h_over_tau is None else f" = {fit.h_over_tau:.3g}"
         return f"H/τ{value}: {fit.describe_h_over_tau(bool(test and test.supported))}."
+
+
+def _describe_landscape(fit: LandscapeFit) -> Words:
+    time = f"{format_number(fit.time_to_equilibrium, 2)} {fit.data.time_unit}".strip()
+    said = f"The best fit is {fit.describe_shape()}. Settling takes {time}: {fit.describe_time()}."
+    return " ".join([said, *(note for note in fit.notes if note not in fit.errors.notes)]), "card"
+
+
+def _density(
+    flat: BoundedFit, fit: LandscapeFit | None, following: bool, time: float, heat: Callable
+) -> Figure | None:
+    if (shown := fit if following else flat) is None or shown.data is not flat.data:
+        return None
+    figure = density_through_time(shown, time=time * flat.data.tree.height, heat=heat(shown, None))
+    return replace(figure, colour_bar=False)
 
 
 def _profile(executor: Any, progress: Any, **settings: Any) -> BoundedProfiles | None:

@@ -1,22 +1,33 @@
 """Densities of ancestors given the data: at the nodes, and at any time along a lineage."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from traitscope.arrays import Floats, Ints, frozen
+from traitscope.bounded.crossing import cross_branch
 from traitscope.bounded.interpolation import resample
 from traitscope.bounded.pruning import prune_upward
 from traitscope.bounded.smoothing import smooth_downward, smooth_tips
 from traitscope.bounded.windows import Interval, Layout, cell_centres
 from traitscope.checks import check_numbers, check_times
 from traitscope.data.dataset import Dataset
+from traitscope.data.node_tables import node_table
 from traitscope.data.tree import Clade
 from traitscope.engine.sample import UNOBSERVED, Units
+from traitscope.errors import InputError
 from traitscope.jit import kernel
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Start = Literal["best", "uncertain"]
+"""Whether a density spreads from the root's best value, or from its density given the tips."""
 
 _SUMMARY_POINTS = 200
 _TAILS = 0.025, 0.975
@@ -81,16 +92,27 @@ def _summarise(windows: Floats, log_mass: Floats, bounds: Interval) -> Floats:
 
 
 class Ancestors:
-    """Ancestors given the tips, in the trait's units, under any variances of the branches."""
+    """Ancestors given the tips, in the trait's units, under any variances of the branches.
 
-    def __init__(self, data: Dataset, units: Units, layout: Layout, grid: int) -> None:
+    `densities` takes a layout and a grid. It is for a process other than bounded BM.
+    """
+
+    def __init__(
+        self,
+        data: Dataset,
+        units: Units,
+        layout: Layout,
+        grid: int,
+        densities: Callable[..., NodeDensities] = NodeDensities.of,
+    ) -> None:
         self._data, self._units, self._layout = data, units, layout
         # Densities need more points than their integrals do, but no more than can be shown.
-        self._grid = min(max(grid, 48 if data.tree.n_tips <= 300 else 24), 128)
+        cells = min(max(grid, 48 if data.tree.n_tips <= 300 else 24), 128)
+        self._densities = partial(densities, grid=cells)
 
     @cached_property
     def _nodes(self) -> NodeDensities:
-        return NodeDensities.of(self._layout, self._grid)
+        return self._densities(self._layout)
 
     @cached_property
     def _summaries(self) -> Floats:
@@ -111,6 +133,35 @@ class Ancestors:
     def at_node(self, node: int, x: ArrayLike) -> Floats:
         return self._nodes.density(node, self._scaled(x)) / self._units.spread
 
+    def root_masses(self) -> tuple[Floats, Floats]:
+        """Values that the root may have had, and the probability of each."""
+        nodes, units = self._nodes, self._units
+        values = cell_centres(tuple(nodes.windows[0]), nodes.log_mass.shape[1])
+        mass = np.exp(nodes.log_mass[0])
+        return units.centre + units.spread * values, mass / mass.sum()
+
+    def spread_from_root(self, variances: Floats, x: Floats) -> Floats:
+        """(n_variances, n_x) The root's density, after bounded BM has gathered each variance."""
+        (low, high), log_mass, spread = (
+            self._nodes.windows[0],
+            self._nodes.log_mass[0],
+            self._units.spread,
+        )
+        bounds, order, scaled = self._layout.bounds, np.argsort(x), self._scaled(x)
+        inside = order[(scaled[order] >= bounds[0]) & (scaled[order] <= bounds[1])]
+        log_density = (
+            log_mass + math.log(len(log_mass) / (high - low)) if high > low else 0 * log_mass
+        )
+        density = np.zeros((len(variances), len(x)))
+        for row, variance in enumerate(variances / spread**2):
+            if variance == 0:
+                density[row] = self.at_node(0, x)
+            elif len(inside):
+                out, slope = np.zeros((2, len(inside)))
+                cross_branch(log_density, (low, high), variance, bounds, scaled[inside], out, slope)
+                density[row, inside] = np.exp(out) / spread
+        return density
+
     def along_lineage(self, node: int, times: Floats, x: ArrayLike) -> Floats:
         """A node is put on the lineage at each time, and the usual passes do the rest."""
         tree, scaled = self._data.tree, self._scaled(x)
@@ -122,7 +173,7 @@ class Ancestors:
         height = tree.depth[below] - times[rows]
         share = np.where(height < dust, 0.0, height / np.maximum(tree.branch_length[below], dust))
         split, nodes = _split_branches(self._layout, below, self._layout.variance[below] * share)
-        found, density = NodeDensities.of(split, self._grid), np.zeros((len(times), len(scaled)))
+        found, density = self._densities(split), np.zeros((len(times), len(scaled)))
         for row, new_node in zip(rows, nodes, strict=True):
             density[row] = found.density(new_node, scaled)
         return density / self._units.spread
@@ -159,6 +210,33 @@ class HasAncestors:
         It is 0 after the lineage ends. At a tip with no error it is infinite at the tip's value.
         """
         return self._ancestors.along_lineage(self.data.tree.find(node), check_times(times), x)
+
+
+class WithAncestors(HasAncestors):
+    """A fit whose `Ancestors` also give its table of nodes."""
+
+    @property
+    def node_values(self) -> Floats:
+        """(n_nodes,) Each node's mean given the data; at a tip, its value without error."""
+        return self._ancestors.mean
+
+    @property
+    def node_sd(self) -> Floats:
+        """(n_nodes,) Each node's standard deviation given the data."""
+        return self._ancestors.sd
+
+    @property
+    def ancestors(self) -> "pd.DataFrame":
+        """A row an ancestor: clade, time, value (its mean), sd, and 95% from lower to upper."""
+        tree, (lower, upper) = self.data.tree, self._ancestors.interval
+        table = node_table(tree, value=self.node_values, sd=self.node_sd, lower=lower, upper=upper)
+        return table.drop(columns="n_tips")[tree.n_children > 0]
+
+
+def is_uncertain(root: Start) -> bool:
+    if not (isinstance(root, str) and root in ("best", "uncertain")):
+        raise InputError(f'root is {root!r}. Use "best" or "uncertain".')
+    return root == "uncertain"
 
 
 def _split_branches(layout: Layout, below: Ints, above_by: Floats) -> tuple[Layout, Ints]:

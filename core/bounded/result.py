@@ -3,26 +3,22 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numpy.typing import ArrayLike
 
 from traitscope.arrays import Floats
-from traitscope.bounded.ancestors import Ancestors, HasAncestors
+from traitscope.bounded.ancestors import Ancestors, Start, WithAncestors, is_uncertain
 from traitscope.bounded.density import transition_density
 from traitscope.bounded.likelihood import Likelihood, Parameters
 from traitscope.bounded.settings import BoundSetting, Rule
 from traitscope.bounded.words import bounds_in_words, describe_bound, describe_crossing
 from traitscope.checks import check_numbers, check_times
-from traitscope.data.node_tables import node_table
 from traitscope.result import Fact, Result, noise_fact
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class BoundedFit(Result, HasAncestors):
+class BoundedFit(Result, WithAncestors):
     """Brownian motion between reflecting bounds, fitted by maximum likelihood.
 
     Ancestors are conditional on the fitted rate and bounds, but not on the fitted root: its
@@ -130,32 +126,16 @@ class BoundedFit(Result, HasAncestors):
         layout = self.likelihood.layout(self.parameters)
         return Ancestors(self.data, self.likelihood.units, layout, self.grid)
 
-    @property
-    def node_values(self) -> Floats:
-        """(n_nodes,) Each node's mean given the data; at a tip, its value without error."""
-        return self._ancestors.mean
-
-    @property
-    def node_sd(self) -> Floats:
-        """(n_nodes,) Each node's standard deviation given the data."""
-        return self._ancestors.sd
-
-    @property
-    def ancestors(self) -> "pd.DataFrame":
-        """A row an ancestor: clade, time, value (its mean), sd, and 95% from lower to upper."""
-        tree, (lower, upper) = self.data.tree, self._ancestors.interval
-        table = node_table(tree, value=self.node_values, sd=self.node_sd, lower=lower, upper=upper)
-        return table.drop(columns="n_tips")[tree.n_children > 0]
-
-    def density(self, times: ArrayLike, x: ArrayLike) -> Floats:
+    def density(self, times: ArrayLike, x: ArrayLike, root: Start = "best") -> Floats:
         """(n_times, n_x) The fitted process spreading from the root, not given the tips.
 
-        Times run from the root. At time 0 the density is infinite at the root and 0 elsewhere.
+        Times run from the root. It starts at the "best" root, where at time 0 the density is
+        infinite; or if the root is "uncertain", from the root's density given the tips.
         """
-        variance = self.sigma2 * check_times(times)[:, None]
-        return transition_density(
-            check_numbers(x, "x"), self.root, variance, self.lower, self.upper
-        )
+        variances, x = self.sigma2 * check_times(times), check_numbers(x, "x")
+        if is_uncertain(root):
+            return self._ancestors.spread_from_root(variances, x)
+        return transition_density(x, self.root, variances[:, None], self.lower, self.upper)
 
     @property
     def bound_settings(self) -> tuple[BoundSetting, BoundSetting]:

@@ -44,10 +44,21 @@ class Layout(NamedTuple):
 
 @kernel
 def place_windows(layout: Layout) -> Floats:
-    """Each node's window as (low, high); a single point where its value is known.
+    """Each node's window as (low, high); a single point where its value is known."""
+    mean, reach, _ = locate_nodes(layout)
+    windows = np.empty((len(mean), 2))
+    for node in range(len(mean)):
+        windows[node, 0] = max(mean[node] - reach[node], layout.bounds[0])
+        windows[node, 1] = min(mean[node] + reach[node], layout.bounds[1])
+    return windows
 
-    `pull` is the variance along the paths to the observations, averaged with the weights that
-    they have in `mean`.
+
+@kernel
+def locate_nodes(layout: Layout) -> tuple[Floats, Floats, Floats]:
+    """Each node's mean under plain BM, how far from it the node can lie, and its `pull`.
+
+    That is the variance along the paths to the observations, averaged with the weights that they
+    have in the mean.
     """
     parent, _, variance, value, error, (lower, upper) = layout
     n = len(parent)
@@ -65,17 +76,16 @@ def place_windows(layout: Layout) -> Floats:
             mean[up] = keep * mean[up] + take * mean[node] if arriving > 0 else mean[node]
             pull[up] = keep * pull[up] + take * (pull[node] + variance[node])
             spread[up] *= keep
-    windows = np.empty((n, 2))
+    reach = np.empty(n)
     for node in range(n):
         if node > 0 and spread[node] > 0:
             up, follow = parent[node], spread[node] / (spread[node] + variance[node])
             mean[node] += follow * (mean[up] - mean[node])
             pull[node] += follow * (pull[up] + variance[node] - pull[node])
             spread[node] = follow * (follow * spread[up] + variance[node])
-        half = math.sqrt(_REACH**2 * spread[node] + _PULL**2 * pull[node]) * (spread[node] > 0)
-        windows[node, 0] = max(mean[node] - half, lower)
-        windows[node, 1] = min(mean[node] + half, upper)
-    return windows
+        squared = _REACH**2 * spread[node] + _PULL**2 * pull[node]
+        reach[node] = math.sqrt(squared) if spread[node] > 0 else 0.0
+    return mean, reach, pull
 
 
 @kernel

@@ -37,6 +37,8 @@ class NullModel:
         Applied to the tips' true values, to fold them into bounds for example.
     drift_sd : (n_nodes,)
         If given, each replicate has its own log rates, which change by so much along each branch.
+    evolve
+        If given, it draws every node's value, in place of the Gaussian process.
     """
 
     data: Dataset
@@ -48,6 +50,7 @@ class NullModel:
     reshape: Callable[[Floats], Floats] | None = None
     rounding: Floats | float = 0.0
     drift_sd: Floats | None = None
+    evolve: Callable[[np.random.Generator], Floats] | None = None
 
     def replicates(self, seed: int, indices: range) -> list[Dataset]:
         """These data sets. Each depends on neither the workers nor the order of the tips."""
@@ -67,6 +70,7 @@ class NullModel:
                 halfway -= np.average(halfway, weights=tree.branch_length)
                 change *= np.exp(np.clip(halfway, -_LIMIT, _LIMIT) / 2)
             values = self.root + descend(parent, self.kept.copy(), change)[tree.tips]
+            values = self.evolve(random)[tree.tips] if self.evolve else values
             values = self.reshape(values) if self.reshape else values
             values += error_sd * draws[1, order[tree.tips]]
             values = impose_ties(values, ties) if ties[-1] < len(values) - 1 else values
@@ -76,7 +80,7 @@ class NullModel:
     def resembles(self, other: "NullModel") -> bool:
         """Whether the two are so alike, units aside, that one's replicates can serve for both."""
         enough = min(self.data.tree.n_tips, other.data.tree.n_tips) >= _MANY_TIPS
-        plain = all(null.reshape is None and null.drift_sd is None for null in (self, other))
+        plain = all(n.reshape is n.drift_sd is n.evolve is None for n in (self, other))
         return (
             enough and plain and np.allclose(self._outline(), other._outline(), rtol=0.2, atol=1e-4)
         )

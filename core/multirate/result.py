@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from traitscope.arrays import Flags, Floats, Ints, frozen
-from traitscope.bounded.ancestors import Ancestors, HasAncestors
+from traitscope.bounded.ancestors import Ancestors, HasAncestors, Start, is_uncertain
+from traitscope.bounded.density import transition_density
 from traitscope.bounded.settings import Rule
 from traitscope.bounded.words import bounds_in_words, describe_bound
 from traitscope.checks import check_numbers, check_times
@@ -137,13 +138,20 @@ class MultirateFit(Result, HasAncestors):
             return self._ancestors.interval
         return self.node_values - Z_95 * self.node_sd, self.node_values + Z_95 * self.node_sd
 
-    def density(self, times: ArrayLike, x: ArrayLike) -> Floats:
+    def density(self, times: ArrayLike, x: ArrayLike, root: Start = "best") -> Floats:
         """(n_times, n_x) The fitted process spreading from the root, not given the tips.
 
-        It is the mean over the lineages alive at each time, each at its own rates.
+        It is the mean over the lineages alive at each time, each at its own rates. `root` is as for
+        `BoundedFit.density`.
         """
-        where = self.root, (self.lower, self.upper), check_times(times), check_numbers(x, "x")
-        return spread_from_root(self.data.tree, self.branch_rates, *where)
+        x = check_numbers(x, "x")
+
+        def after(variances: Floats) -> Floats:
+            if is_uncertain(root):
+                return self._ancestors.spread_from_root(variances, x)
+            return transition_density(x, self.root, variances[:, None], self.lower, self.upper)
+
+        return spread_from_root(self.data.tree, self.branch_rates, check_times(times), after)
 
     @cached_property
     def fragile(self) -> Flags:

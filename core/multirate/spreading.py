@@ -1,9 +1,10 @@
 """How the trait spreads from the root when every lineage has its own rates."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from traitscope.arrays import Floats
-from traitscope.bounded.density import transition_density
 from traitscope.data.tree import Tree
 from traitscope.engine.pruning import descend
 
@@ -11,17 +12,12 @@ _LEVELS = 160
 
 
 def spread_from_root(
-    tree: Tree,
-    branch_rates: Floats,
-    root: float,
-    bounds: tuple[float | None, float | None],
-    times: Floats,
-    x: Floats,
+    tree: Tree, branch_rates: Floats, times: Floats, after: Callable[[Floats], Floats]
 ) -> Floats:
     """The mean density of the lineages alive at each time; after the last tip, of those at it.
 
-    A lineage's density depends only on the variance that it has gathered, so densities are made
-    for a ladder of variances, and each lineage is shared between the two rungs around it.
+    A lineage's density depends only on the variance that it has gathered, so `after` is asked for
+    those at a ladder of variances, and each lineage is shared between the two rungs around it.
     """
     gathered = descend(tree.parent.copy(), np.ones(tree.n_nodes), branch_rates * tree.branch_length)
     start, end = tree.depth[tree.parent], tree.depth
@@ -30,8 +26,7 @@ def spread_from_root(
     when, which = np.nonzero((start[branches] < times[:, None]) & (times[:, None] <= end[branches]))
     branch = branches[which]
     variance = gathered[tree.parent[branch]] + branch_rates[branch] * (times[when] - start[branch])
-    density = np.zeros((len(times), len(x)))
-    density[times == 0] = transition_density(x, root, 0.0, *bounds)
+    density = np.where((times == 0)[:, None], after(np.zeros(1)), 0.0)
     if not len(when):
         return density
     logs = np.log(variance)
@@ -44,5 +39,5 @@ def spread_from_root(
         / np.maximum(np.bincount(when, None, len(times)), 1)[:, None]
     )
     used = np.flatnonzero(weights.any(axis=0))
-    ladder = transition_density(x, root, np.exp(logs.min() + step * used)[:, None], *bounds)
+    ladder = after(np.exp(logs.min() + step * used))
     return density + np.einsum("tv,vx->tx", weights[:, used], ladder)

@@ -18,6 +18,8 @@ def simulation_files(data: Dataset, steps: int = 0) -> dict[str, bytes]:
     """
     if data.truth is None:
         raise InputError("These data were not simulated, so they have no truth to write.")
+    if any(map(callable, data.truth.settings.values())):
+        raise InputError("A function cannot be saved. Give the landscape's shape as (a, b, c).")
     files = {
         "tree.nwk": newick(data.tree).encode(),
         "traits.csv": csv_bytes(data_table(data)),

@@ -49,6 +49,9 @@ def simulate(
         The bounds of "bounded" and "drifting". None is no bound.
     alpha, optimum
         The pull of "ou", per unit of time, and its target (by default the root, or else 0).
+    shape
+        For "landscape", which also takes bounds: (a, b, c) or a function, as in `fit_landscape`.
+        This model alone is simulated in small steps, with draws of its own.
     lam
         For "drifting" and "shuffled": log rate gathers variance 1/λ in unit time. The default,
         0.3 times the tree's height, spreads the rates over about three orders of magnitude.

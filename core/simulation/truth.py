@@ -93,8 +93,11 @@ class Truth:
         """
         tree = self.process.tree
         branch, fraction = lay_points(tree, whole_number("steps", steps, 1, 1_000_000))
-        draws = generator(self.seed, Stream.PATHS).normal(size=len(branch))
-        free = bridge(self.process, self.free_values, branch, fraction, draws)
+        if retrace := getattr(self.process, "retrace", None):  # It was simulated in small steps.
+            free = retrace(self.root, generator(self.seed, Stream.TRAIT), branch, fraction)
+        else:
+            draws = generator(self.seed, Stream.PATHS).normal(size=len(branch))
+            free = bridge(self.process, self.free_values, branch, fraction, draws)
         time = tree.depth[tree.parent[branch]] + fraction * tree.branch_length[branch]
         value = fold(free, self.lower, self.upper)
         return Paths(tree, frozen(branch, np.int64), frozen(time), frozen(value), frozen(free))

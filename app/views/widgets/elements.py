@@ -88,6 +88,12 @@ class Image(Element):
     kind = "image"
 
 
+class Outline(Element):
+    """The area under evenly spaced `heights`, which run from 0 at its foot to 1 at its top."""
+
+    kind = "outline"
+
+
 def now(value: Any) -> Any:
     return value() if callable(value) else value
 

@@ -134,6 +134,16 @@ kinds.image = () => {
   return { node, show: ({ address, name }) => Object.assign(node, { src: address, alt: name }) }
 }
 
+kinds.outline = () => {
+  const node = make("div", { ariaHidden: true }, make("div"))
+  const show = ({ heights }) => {
+    // The inner box is half as tall again, so that a curve may overshoot either way.
+    const points = heights.map((y, at) => `${(100 * at) / (heights.length - 1)}% ${(1.25 - y) / 0.015}%`)
+    node.firstChild.style.clipPath = `polygon(0 100%, ${points}, 100% 100%)`
+  }
+  return { node, show }
+}
+
 kinds.notes = (sheet, id) => {
   const node = make("ul")
   const item = ([text, label, open], at) => {

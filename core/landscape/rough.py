@@ -1,0 +1,65 @@
+"""Quick fits between walls that follow from the data's extremes, for tests and their replicates."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from traitscope.arrays import Floats
+from traitscope.calibration.nulls import NullModel
+from traitscope.data.dataset import Dataset
+from traitscope.engine.tip_errors import TipErrors
+from traitscope.gaussian.fit import fit_gaussian
+from traitscope.landscape.likelihood import LandscapeLikelihood
+from traitscope.landscape.search import COARSE, Family, Optimum, Point
+from traitscope.landscape.walks import Walk
+
+ROUGH = 0.05
+"""A search ends with a step that promises this little, and so is off by far less."""
+
+_FINENESS = 1.0
+_QUIETEST = 0.05  # The least noise that a search starts from, in SDs of the trait.
+
+
+@dataclass(frozen=True, eq=False)
+class RoughFits:
+    """The landscapes of one data set, with walls `margin` ranges beyond its extremes."""
+
+    data: Dataset
+    errors: TipErrors
+    margin: float = 0.0
+
+    @cached_property
+    def likelihood(self) -> LandscapeLikelihood:
+        return LandscapeLikelihood(self.data, self.errors)
+
+    def family(self, least: tuple[float, float]) -> Family:
+        low, high = self.likelihood.seen((-math.inf, math.inf))
+        room = self.margin * (high - low)
+        return Family(self.likelihood, (low - room, high + room), least=least)
+
+    def pulled(self, family: Family) -> Point:
+        """The fit of OU, as a start."""
+        start = family.like(fit_gaussian(self.data, "ou", self.errors, 0.02))
+        return start._replace(se=max(start.se, _QUIETEST) if self.errors.fitted else 0.0)
+
+    def null(self, family: Family, optimum: Optimum) -> NullModel:
+        """The null that a fit stands for."""
+        landscape, units, tree = (
+            family.landscape(optimum.point),
+            self.likelihood.units,
+            self.data.tree,
+        )
+        root = self.likelihood.evaluate(landscape, COARSE).root
+        walk = Walk.plan(
+            tree, landscape.potential, landscape.sigma2 / units.height, root, _FINENESS
+        )
+        unused, evolve = np.zeros(tree.n_nodes), partial(_evolve, walk, units.centre, units.spread)
+        noise = landscape.se * units.spread
+        null = NullModel(self.data, self.errors, 0.0, unused, unused, noise, evolve=evolve)
+        return null.less_rounding()
+
+
+def _evolve(walk: Walk, centre: float, spread: float, random: np.random.Generator) -> Floats:
+    return centre + spread * walk.at_nodes(walk.take(random))
