@@ -57,7 +57,7 @@ class BoundsPage(Page):
         return model.lower is not None or model.upper is not None
 
     def _landscape(self) -> Element:
-        analysis, focus, bounded = self.analysis, self.analysis.focus, self.analysis.bounded
+        focus, bounded = self.analysis.focus, self.analysis.bounded
         fit = self.slow(fit_landscape, bounded.inputs(*SIDES, "se"))
         tests = self.slow(landscape_test, bounded.inputs("se"))
         followed = {"fit": fit, "following": focus.param.landscape, "time": focus.param.time}

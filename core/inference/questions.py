@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from traitscope.bounded.bounds_test import BoundsQuestion, BoundsTest, Null, ask_bounds
 from traitscope.bounded.settings import BoundSetting, given_bounds
-from traitscope.calibration.bootstrap import Bootstrap
+from traitscope.calibration.bootstrap import Bootstrap, describe_p
 from traitscope.calibration.checks import Challenge
 from traitscope.calibration.result import BORDERLINE
 from traitscope.data.dataset import Dataset
@@ -126,7 +126,7 @@ class BoundsVerdict(Result):
 
     @property
     def supported(self) -> bool:
-        """Whether both tests support the bounds."""
+        """Whether both tests support the bounds. That against OU ends with a smooth landscape."""
         return self.deciding is not None and self.deciding.supported
 
     @property
@@ -175,10 +175,14 @@ class BoundsVerdict(Result):
                 f"{start} there is no {'firm ' * ou.borderline}evidence that bounds confine it "
                 f"rather than a pull toward an optimum ({ou.p_in_words})."
             )
+        smooth = [check for check in ou.checks if check.rival.cause == "landscape"]
+        pull = replace(ou, checks=tuple(check for check in ou.checks if check not in smooth))
         both = (
             f"against both Brownian motion ({bm.p_in_words}) and a pull toward an optimum "
-            f"({ou.p_in_words})"
+            f"({pull.p_in_words})"
         )
+        for check in smooth:
+            both += f", and {check.rival.label} ({describe_p(check.p_value, ou.replicates)})"
         if bm.borderline or ou.borderline:
             return f"Borderline evidence of bounds, {both}: {BORDERLINE}."
         return f"Evidence of bounds, {both}."

@@ -69,8 +69,8 @@ def fit_landscape(
         Where tips have errors it is the one that `fit_bounded` finds, if that fits better.
     shape
         "auto" fits V = a·u⁴ + b·u² + c·u, where u runs from −1.5 at the lower bound to 1.5 at the
-        upper. For this, a missing bound stands half the data's range beyond them. Three numbers
-        (a, b, c) are held fixed, and so is a function V(x) of an array of trait values.
+        upper. For this, a missing bound stands half the data's range beyond them, and a is at
+        least 0. Three numbers (a, b, c) are held fixed, and so is a function V(x) of an array.
     sigma2
         The rate, if it is to be held fixed.
     """
@@ -78,10 +78,13 @@ def fit_landscape(
     sigma2 = None if sigma2 is None else positive("sigma2", sigma2)
     flat = fit_bounded(data, lower, upper, se=se)
     likelihood = LandscapeLikelihood(data, flat.errors)
+    # Without a wall to stop them, lineages would run off down a quartic that falls.
+    least = 0.0 if None in (flat.lower, flat.upper) else -math.inf, -math.inf
     units, found = likelihood.units, []
     for walls in _candidate_walls(flat, given):
         potential = potential_of(given or FLAT, walls, units.centre, units.spread)
-        family = Family(likelihood, potential.bounds, potential if given else None, sigma2 is None)
+        fixed = potential if given else None
+        family = Family(likelihood, potential.bounds, fixed, sigma2 is None, least)
         if not likelihood.scheme(potential, COARSE).sound:
             raise InputError(
                 "This landscape is too steep to follow across so wide a range. Make it gentler, "
@@ -93,6 +96,7 @@ def fit_landscape(
         best = max((one[0].log_likelihood for one in found), default=-math.inf)
         found.append((family.best_of(dict.fromkeys(starts), to_beat=best), family, walls))
     optimum, family, walls = max(found, key=lambda one: one[0].log_likelihood)
+    optimum = family.maximise(optimum.point)
     settled = settle(likelihood, family.landscape(optimum.point))
     if abs(settled.evaluation.log_likelihood - optimum.log_likelihood) > _HARMLESS:
         optimum = family.maximise(optimum.point, settled.detail._replace(resolution=1.5))

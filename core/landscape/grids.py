@@ -57,7 +57,7 @@ class Grids(NamedTuple):
 
 @kernel
 def lay_grids(layout: Layout, scheme: Scheme, densities: bool) -> Grids:
-    """With `densities`, the grids are fine enough for each node's own density, not only for sums."""
+    """With `densities`, grids are fine enough for each node's density, not only for sums."""
     n, stride = len(layout.parent), scheme.stride
     mean, windows = _place_windows(layout, scheme)
     host, strides, runs = np.arange(n), np.empty(n, np.int64), np.empty((n, 2), np.int64)

@@ -14,8 +14,8 @@ from traitscope.data.scales import Scale
 from traitscope.engine.tip_errors import ErrorRule, TipErrors, tip_errors
 from traitscope.landscape.equilibrium import find_peaks
 from traitscope.landscape.potential import heights
-from traitscope.landscape.rough import ROUGH, RoughFits
-from traitscope.landscape.search import Family, Optimum
+from traitscope.landscape.rough import RoughFits
+from traitscope.landscape.search import ROUGH, Family, Optimum
 
 _SLIGHT = 1.0  # A second peak that gains less than this in log-likelihood counts as none.
 _TWO_WELLS = 8.0, -8.0, 0.0  # The terms of V at the data's edge.

@@ -11,12 +11,10 @@ from traitscope.calibration.nulls import NullModel
 from traitscope.data.dataset import Dataset
 from traitscope.engine.tip_errors import TipErrors
 from traitscope.gaussian.fit import fit_gaussian
+from traitscope.gaussian.result import GaussianFit
 from traitscope.landscape.likelihood import LandscapeLikelihood
 from traitscope.landscape.search import COARSE, Family, Optimum, Point
 from traitscope.landscape.walks import Walk
-
-ROUGH = 0.05
-"""A search ends with a step that promises this little, and so is off by far less."""
 
 _FINENESS = 1.0
 _QUIETEST = 0.05  # The least noise that a search starts from, in SDs of the trait.
@@ -34,6 +32,10 @@ class RoughFits:
     def likelihood(self) -> LandscapeLikelihood:
         return LandscapeLikelihood(self.data, self.errors)
 
+    @cached_property
+    def ou(self) -> GaussianFit:
+        return fit_gaussian(self.data, "ou", self.errors, 0.02)
+
     def family(self, least: tuple[float, float]) -> Family:
         low, high = self.likelihood.seen((-math.inf, math.inf))
         room = self.margin * (high - low)
@@ -41,7 +43,7 @@ class RoughFits:
 
     def pulled(self, family: Family) -> Point:
         """The fit of OU, as a start."""
-        start = family.like(fit_gaussian(self.data, "ou", self.errors, 0.02))
+        start = family.like(self.ou)
         return start._replace(se=max(start.se, _QUIETEST) if self.errors.fitted else 0.0)
 
     def null(self, family: Family, optimum: Optimum) -> NullModel:

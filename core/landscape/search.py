@@ -18,7 +18,8 @@ from traitscope.landscape.likelihood import Detail, Landscape, LandscapeLikeliho
 from traitscope.landscape.potential import Potential
 from traitscope.landscape.shapes import FLAT, POWERS, Coefficients, per_unit, quartic
 
-SETTLED = 5e-4
+SETTLED, ROUGH = 5e-4, 0.03
+"""A search ends with a step that promises so little, and is then off by less."""
 COARSE = Detail()
 
 _LARGE = 4.0  # A change in a term of V, at the edge of the data, that is one step of the search.
@@ -87,13 +88,11 @@ class Family:
         position[free] = best.point
         return Optimum(best.value, self._point(position), best.converged)
 
-    def best_of(
-        self, starts: Iterable[Point], tolerance: float = SETTLED, to_beat: float = -math.inf
-    ) -> Optimum:
-        """The highest of the maxima above some starts. Each search is left once it cannot win."""
+    def best_of(self, starts: Iterable[Point], to_beat: float = -math.inf) -> Optimum:
+        """Roughly the highest maximum above some starts. A search is left once it cannot win."""
         found: list[Optimum] = []
         for start in starts:
-            found.append(self.maximise(start, COARSE, tolerance, to_beat))
+            found.append(self.maximise(start, COARSE, ROUGH, to_beat))
             to_beat = max(to_beat, found[-1].log_likelihood)
         return max(found, key=lambda optimum: np.nan_to_num(optimum.log_likelihood, nan=-np.inf))
 

@@ -154,7 +154,7 @@ def note_pairs(
     work: Floats,
     slopes: Slopes,
 ) -> None:
-    """After `fill_terms`, the slopes of what joins point `i` to others, weighted by the row TERM."""
+    """After `fill_terms`, the slopes of what joins point `i` to others, weighted by row TERM."""
     x, u1, by_point, by_wall = points[X, i], points[U1, i], slopes.points, slopes.walls
     rate, tilt, crossed, by_rate, by_own = 0.5 / v, v / 12, 7 / 360 * v**3, 0.0, 0.0
     for j in range(np.uint64(run[0]), np.uint64(run[1])):

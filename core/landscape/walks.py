@@ -53,7 +53,7 @@ class Walk:
         fineness: float,
         least: int = 0,
     ) -> "Walk":
-        """With `fineness` steps to a stride of the likelihood, and `least` from root to last tip."""
+        """With `fineness` steps to a stride of the likelihood, and `least` from root to tip."""
         scheme = choose_scheme(potential, (root, root), 1.0, _UNREACHED)
         variance, longest = sigma2 * tree.branch_length, scheme.stride / fineness
         if variance.sum() > _FEW_STEPS * longest:
