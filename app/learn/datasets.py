@@ -73,7 +73,8 @@ def through(heights: Sequence[float]) -> np.polynomial.Polynomial:
 
 def _shaped(*arguments: Any) -> Dataset:
     *heights, h_over_tau, seed = arguments
-    walled = _walled("bounded", h_over_tau) | {"model": "landscape", "shape": through(heights)}
+    walled = _walled("bounded", h_over_tau)
+    walled.update(model="landscape", shape=through(heights))
     return simulate(_shared_tree(seed), seed=seed, **walled)
 
 

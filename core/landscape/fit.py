@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from traitscope.bounded.fit import UNCONVERGED, fit_bounded
 from traitscope.bounded.result import BoundedFit
 from traitscope.bounded.settings import BoundSetting
@@ -27,6 +29,7 @@ STAND_IN = 0.5
 """A quartic without a bound is closed off so many ranges of the data beyond them."""
 
 _FAR = 4.0  # The same for any other landscape.
+_GENTLE_RISE = 15.0
 _RESOLUTIONS = 1.0, 1.5, 2.2, 3.2, 4.7, 7.0
 _RISES = 12.0, 50.0, 200.0, 800.0
 _HARMLESS = 0.2  # An error in the log-likelihood that is too small to move its maximum.
@@ -80,7 +83,7 @@ def fit_landscape(
     likelihood = LandscapeLikelihood(data, flat.errors)
     # Without a wall to stop them, lineages would run off down a quartic that falls.
     least = 0.0 if None in (flat.lower, flat.upper) else -math.inf, -math.inf
-    units, found = likelihood.units, []
+    units, found = likelihood.units, list[tuple[Optimum, Family, Interval]]()
     for walls in _candidate_walls(flat, given):
         potential = potential_of(given or FLAT, walls, units.centre, units.spread)
         fixed = potential if given else None
@@ -116,9 +119,15 @@ def _candidate_walls(flat: BoundedFit, given: Shape | None) -> list[Interval]:
     margin = (_FAR if callable(given) or given == FLAT else STAND_IN) * (high - low)
 
     def wall(bound: float | None, far: float) -> float:
-        if bound is None:
-            return open_end(given, seen, far) if callable(given) else far
-        return bound
+        if bound is not None or not callable(given):
+            return far if bound is None else bound
+        further = far + 4 * (far - np.clip(far, low, high))  # for a pull that is only gentle
+        gentle = open_end(given, seen, further, _GENTLE_RISE)
+        return (
+            gentle
+            if gentle != further and abs(gentle - low) > abs(far - low)
+            else open_end(given, seen, far)
+        )
 
     lower, upper = fitted = wall(flat.lower, low - margin), wall(flat.upper, high + margin)
     extremes = (

@@ -12,7 +12,7 @@ from traitscope.jit import kernel
 from traitscope.landscape.points import ROWS, count_points, lay_grid
 from traitscope.landscape.potential import Scheme
 from traitscope.landscape.steps import REACH
-from traitscope.landscape.strides import count_hops
+from traitscope.landscape.strides import count_hops, count_stride_points, divide
 
 ROOT_TRIALS = 9
 """The last columns of the points, on which the best root is sought."""
@@ -68,13 +68,11 @@ def lay_grids(layout: Layout, scheme: Scheme, densities: bool) -> Grids:
         if node == 0 or (whole < stride and whole <= (width / _FINEST) ** 2 * scheme.spacing**8):
             host[node] = host[up]
             continue
-        if whole >= 2 * stride:
-            strides[node] = int(min(whole / stride - 2, 1e15))
-            variance[node] = stride * (1 + (whole / stride % 1) / 2)
+        strides[node], variance[node] = divide(whole, stride)
         shift = abs(mean[node] - mean[up]) * variance[node] / whole
         reach[node] = REACH * math.sqrt(variance[node]) + shift
     gaps = _gaps(layout, scheme, host, windows, densities)
-    size = column = count_points(scheme.bounds, scheme.spacing * (stride / 2) ** 0.5, scheme.bounds)
+    size = column = count_stride_points(scheme)
     for node in range(n):
         runs[node, 0], runs[node, 1] = runs[host[node], 0], runs[host[node], 1]
         if host[node] == node:

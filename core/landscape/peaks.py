@@ -56,7 +56,7 @@ class SecondPeak(RoughFits):
 
     @cached_property
     def single(self) -> Optimum:
-        return self.convex.maximise(self.pulled(self.convex), tolerance=ROUGH)
+        return self.convex.maximise(self.convex.like(self.ou), tolerance=ROUGH)
 
     @cached_property
     def gain(self) -> float:

@@ -4,7 +4,7 @@ A node's message is ln p(the tips of its clade | its value), at the points of it
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,9 @@ from traitscope.landscape.points import Run, X, set_point
 from traitscope.landscape.potential import Scheme
 from traitscope.landscape.reflection import WORK_ROWS
 from traitscope.landscape.steps import Step, carry_up
-from traitscope.landscape.strides import add_product, hop_level, stride_powers
+from traitscope.landscape.strides import stride_powers, take_hops
 
+ROOT: Any = np.int64(0)  # For a literal 0, numba would compile a kernel again.
 _ROOT_BEND = 0.1  # In ln L. Points that bend less than this are joined by a parabola.
 
 
@@ -84,9 +85,7 @@ def _stride_up(node: int, scheme: Scheme, grids: Grids, messages: Messages) -> N
     messages.scale[node] = top = own[peak(own[:size])]
     for i in range(size):
         along[first, i] = exp(own[i] - top)
-    for row in range(first, grids.rows[node + 1] - 1):
-        level = hop_level(row - first, grids.strides[node], grids.levels)
-        add_product(along[row : row + 1], messages.powers[1, level], along[row + 1 : row + 2])
+    take_hops(along[first : grids.rows[node + 1]], grids.strides[node], messages.powers)
 
 
 @kernel
@@ -114,7 +113,7 @@ def hold_best_root(
 
     Ever finer points are laid about the best so far, and a parabola through the last three.
     """
-    points, own, (first, last) = grids.points, messages.own, run_of(grids, np.int64(0))
+    points, own, (first, last) = grids.points, messages.own, run_of(grids, ROOT)
     if last - first == 1:
         return own[first], points[X, first]
     best, trials = first + peak(own[first:last]), (len(own) - ROOT_TRIALS, len(own))

@@ -13,11 +13,10 @@ from traitscope.engine.tip_errors import TipErrors
 from traitscope.gaussian.fit import fit_gaussian
 from traitscope.gaussian.result import GaussianFit
 from traitscope.landscape.likelihood import LandscapeLikelihood
-from traitscope.landscape.search import COARSE, Family, Optimum, Point
+from traitscope.landscape.search import COARSE, Family, Optimum
 from traitscope.landscape.walks import Walk
 
 _FINENESS = 1.0
-_QUIETEST = 0.05  # The least noise that a search starts from, in SDs of the trait.
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +39,6 @@ class RoughFits:
         low, high = self.likelihood.seen((-math.inf, math.inf))
         room = self.margin * (high - low)
         return Family(self.likelihood, (low - room, high + room), least=least)
-
-    def pulled(self, family: Family) -> Point:
-        """The fit of OU, as a start."""
-        start = family.like(self.ou)
-        return start._replace(se=max(start.se, _QUIETEST) if self.errors.fitted else 0.0)
 
     def null(self, family: Family, optimum: Optimum) -> NullModel:
         """The null that a fit stands for."""

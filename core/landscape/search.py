@@ -25,6 +25,7 @@ COARSE = Detail()
 _LARGE = 4.0  # A change in a term of V, at the edge of the data, that is one step of the search.
 _LIMITS = 60.0, 90.0, 90.0  # Of each term of V there.
 _MOST_CROSSINGS = 1e6  # H/τ
+_QUIETEST = 0.05  # The least noise that a start has, if noise is fitted.
 _NUDGE = 0.02
 
 
@@ -102,7 +103,8 @@ class Family:
         sigma2, off = fit.sigma2 / units.rate, self.likelihood.scale(fit.root) - self._middle
         bend = (fit.alpha or 0.0) * units.height / sigma2
         a, b, c = np.array([0.0, bend, -2 * bend * off]) / per_unit(self.bounds)
-        return Point(sigma2, (a, b, c), (fit.fitted_se or 0.0) / units.spread)
+        se = 0.0 if fit.fitted_se is None else max(fit.fitted_se / units.spread, _QUIETEST)
+        return Point(sigma2, (a, b, c), se)
 
     def with_terms(self, point: Point, terms: Coefficients) -> Point:
         """A point whose three terms of V are these at the edge of the data."""

@@ -60,10 +60,10 @@ def height_of(shape: Shape, bounds: Interval, x: Floats) -> Floats:
     return _called(shape, x) if callable(shape) else heights(quartic(shape, bounds), x.copy())
 
 
-def open_end(function: Function, seen: Interval, far: float) -> float:
-    """Where to end a side that has no bound: at `far`, or before it once V is out of reach."""
+def open_end(function: Function, seen: Interval, far: float, rise: float = _UNVISITED) -> float:
+    """Where to end a side that has no bound: at `far`, or before it once V has made this rise."""
     start = seen[0] if far < seen[0] else seen[1]
-    level = _called(function, np.linspace(*seen, _SAMPLES)).max() + _UNVISITED
+    level = _called(function, np.linspace(*seen, _SAMPLES)).max() + rise
     x = np.linspace(start, far, _SAMPLES)
     return float(x[np.append(np.flatnonzero(_values(function, x) > level), _SAMPLES - 1)[0]])
 
@@ -94,7 +94,7 @@ def potential_of(shape: Shape, bounds: Interval, centre: float = 0, spread: floa
     wanted = _called(shape, x)
     wanted = wanted - wanted.min()
     single = np.polynomial.Polynomial.fit(z - z.mean(), wanted, DEGREE).convert().coef
-    potential = Potential(np.pad(single, (0, DEGREE + 1 - len(single)))[None], scaled)
+    potential = Potential(np.r_[single, np.zeros(DEGREE)][None, : DEGREE + 1].copy(), scaled)
     for pieces in (*_PIECES, None):
         miss = np.abs(heights(potential, z) - wanted) / (1 + wanted / 20) ** 2
         if miss.max() < (_CLOSE if pieces else _CLOSE_ENOUGH):

@@ -15,7 +15,7 @@ from traitscope.jit import kernel
 from traitscope.landscape.grids import ROOT_TRIALS, Grids
 from traitscope.landscape.points import LOG_WEIGHT, U1, U2, U, V, X
 from traitscope.landscape.potential import Potential, Scheme, derivatives
-from traitscope.landscape.pruning import Messages, bottom_step, run_of, top_step
+from traitscope.landscape.pruning import ROOT, Messages, bottom_step, run_of, top_step
 from traitscope.landscape.steps import Slopes, carry_down
 from traitscope.landscape.strides import hop_level, note_strides
 
@@ -30,7 +30,7 @@ def smooth_downward(
     points, own, work, size = grids.points, messages.own, messages.work, grids.size
     mass, by_power = np.zeros(len(own)), np.zeros((grids.levels, size, size))
     slopes = Slopes(np.zeros(points.shape), np.zeros((2, 4)), np.zeros(1))
-    first, last = run_of(grids, np.int64(0))
+    first, last = run_of(grids, ROOT)
     top, total = own[first + peak(own[first:last])], 0.0
     for i in range(first, last):
         mass[i] = math.exp(own[i] - top + points[LOG_WEIGHT, i])

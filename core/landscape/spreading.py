@@ -5,12 +5,19 @@ import math
 import numpy as np
 
 from traitscope.arrays import Floats
+from traitscope.bounded.pruning import peak
 from traitscope.jit import kernel
-from traitscope.landscape.points import ROWS, V, count_points, lay_grid, set_point
+from traitscope.landscape.points import ROWS, V, lay_grid, set_point
 from traitscope.landscape.potential import Scheme
 from traitscope.landscape.reflection import WORK_ROWS
 from traitscope.landscape.steps import REACH, Step, carry_up
-from traitscope.landscape.strides import add_product, count_hops, hop_level, stride_powers
+from traitscope.landscape.strides import (
+    count_hops,
+    count_stride_points,
+    divide,
+    stride_powers,
+    take_hops,
+)
 
 
 @kernel
@@ -21,8 +28,7 @@ def spread_from(
 
     The process is reversible, so exp(V) times its density travels as a message does.
     """
-    stride, (lower, upper) = scheme.stride, scheme.bounds
-    size = count_points(scheme.bounds, scheme.spacing * math.sqrt(stride / 2), scheme.bounds)
+    (lower, upper), size = scheme.bounds, count_stride_points(scheme)
     whole, begin = (0, size), (size, size + len(starts))
     end = begin[1], begin[1] + len(x)
     points, own, work = np.empty((ROWS, end[1])), np.zeros(end[1]), np.empty((WORK_ROWS, end[1]))
@@ -34,35 +40,34 @@ def spread_from(
         set_point(points, end[0] + i, min(max(x[i], lower), upper), 0.0, scheme)
     levels = 1
     for variance in variances:
-        levels = max(levels, int(math.log2(min(variance / stride, 1e15) + 1)) - 2)
-    powers, density = (
-        stride_powers(points, size, scheme, levels),
-        np.zeros((len(variances), len(x))),
-    )
-    for row, variance in enumerate(variances):
-        if variance == 0:
+        levels = max(levels, int(math.log2(divide(variance, scheme.stride)[0] + 2)) - 2)
+    powers = stride_powers(points, size, scheme, levels)
+    density = np.zeros((len(variances), len(x)))
+    for row in range(len(variances)):
+        strides, short = divide(variances[row], scheme.stride)
+        if short == 0:
             continue
-        below, short, top = begin, variance, 0.0
-        if variance >= 2 * stride:
-            strides, short = (
-                int(min(variance / stride - 2, 1e15)),
-                stride * (1 + variance / stride % 1 / 2),
-            )
-            own[:size] = 0.0
-            carry_up(
-                points, Step(whole, begin, short, 2 * REACH * short**0.5), scheme, own, own, work
-            )
-            below, top, along = whole, own[:size].max(), np.zeros((1, size))
-            for i in range(size):
-                along[0, i] = math.exp(own[i] - top)
-            for hop in range(count_hops(strides, levels)):
-                along, before = np.zeros((1, size)), along
-                add_product(before, powers[1, hop_level(hop, strides, levels)], along)
-            for i in range(size):
-                own[i] = math.log(max(along[0, i], 1e-300))
-        own[end[0] :] = top
-        carry_up(points, Step(end, below, short, 2 * REACH * short**0.5), scheme, own, own, work)
+        below, reach = begin, 2 * REACH * math.sqrt(short)
+        for i in range(len(own)):
+            own[i] = own[i] if begin[0] <= i < begin[1] else 0.0
+        if strides >= 0:
+            carry_up(points, Step(whole, begin, short, reach), scheme, own, own, work)
+            _stride(own[:size], strides, powers)
+            below = whole
+        carry_up(points, Step(end, below, short, reach), scheme, own, own, work)
         for i in range(len(x)):
             if lower <= x[i] <= upper:
                 density[row, i] = math.exp(own[end[0] + i] - points[V, end[0] + i])
     return density
+
+
+@kernel
+def _stride(message: Floats, strides: int, powers: Floats) -> None:
+    """Carry a log message over so many strides, in place."""
+    levels, size = powers.shape[1], len(message)
+    top, along = message[peak(message)], np.zeros((count_hops(strides, levels) + 1, size))
+    for i in range(size):
+        along[0, i] = math.exp(message[i] - top)
+    take_hops(along, strides, powers)
+    for i in range(size):
+        message[i] = top + math.log(max(along[-1, i], 1e-300))

@@ -4,6 +4,7 @@ import numpy as np
 
 from traitscope.arrays import Floats
 from traitscope.jit import kernel
+from traitscope.landscape.points import count_points
 from traitscope.landscape.potential import Scheme
 from traitscope.landscape.reflection import TERM, WORK_ROWS
 from traitscope.landscape.steps import (
@@ -21,6 +22,20 @@ _NEGLIGIBLE = 1e-150  # The product of two smaller numbers would be slow to work
 
 
 @kernel
+def count_stride_points(scheme: Scheme) -> int:
+    """The size of the grid, on which a point lies between two strides."""
+    return count_points(scheme.bounds, scheme.spacing * (scheme.stride / 2) ** 0.5, scheme.bounds)
+
+
+@kernel
+def divide(variance: float, stride: float) -> tuple[int, float]:
+    """A long branch as whole strides between two steps of this variance; −1 and all of a short."""
+    if variance < 2 * stride:
+        return -1, variance
+    return int(min(variance / stride - 2, 1e15)), stride * (1 + variance / stride % 1 / 2)
+
+
+@kernel
 def stride_powers(points: Floats, size: int, scheme: Scheme, levels: int) -> Floats:
     """(2, levels, size, size) The chances of 1, 2, 4, … strides, and the same transposed.
 
@@ -35,7 +50,7 @@ def stride_powers(points: Floats, size: int, scheme: Scheme, levels: int) -> Flo
             powers[0, 0, i, j] = work[TERM, j] / total
     for level in range(levels):
         if level:
-            add_product(powers[0, level - 1], powers[0, level - 1], powers[0, level])
+            _add_product(powers[0, level - 1], powers[0, level - 1], powers[0, level])
         for i in range(size):
             for j in range(size):
                 powers[1, level, j, i] = powers[0, level, i, j]
@@ -70,7 +85,15 @@ def hop_level(hop: int, strides: int, levels: int) -> int:
 
 
 @kernel
-def add_product(left: Floats, right: Floats, out: Floats) -> None:
+def take_hops(along: Floats, strides: int, powers: Floats) -> None:
+    """From a message in the first row, fill each further row with the same after one more hop."""
+    for hop in range(len(along) - 1):
+        level = hop_level(hop, strides, powers.shape[1])
+        _add_product(along[hop : hop + 1], powers[1, level], along[hop + 1 : hop + 2])
+
+
+@kernel
+def _add_product(left: Floats, right: Floats, out: Floats) -> None:
     """out += left @ right. The matrices are too small for BLAS to repay loading it."""
     for i in range(left.shape[0]):
         for k in range(left.shape[1]):
@@ -87,8 +110,8 @@ def note_strides(
     """From the slopes of ln L in each entry of each power, those in the stride's density."""
     levels, size = by_power.shape[:2]
     for level in range(levels - 1, 0, -1):
-        add_product(by_power[level], powers[1, level - 1], by_power[level - 1])
-        add_product(powers[1, level - 1], by_power[level], by_power[level - 1])
+        _add_product(by_power[level], powers[1, level - 1], by_power[level - 1])
+        _add_product(powers[1, level - 1], by_power[level], by_power[level - 1])
     (step, work), arriving = _one_stride(points, size, scheme), np.zeros(size)
     for i in range(size):
         run, leaving = band(points, step, i, i), 0.0

@@ -58,7 +58,9 @@ class Walk:
         variance, longest = sigma2 * tree.branch_length, scheme.stride / fineness
         if variance.sum() > _FEW_STEPS * longest:
             relaxation = relaxation_variance(partial(heights, potential), scheme.bounds)
-            variance = np.minimum(variance, _FORGOTTEN * relaxation)
+            # A lineage that starts high up the potential has first to come down.
+            descent = np.ptp(heights(potential, np.linspace(*scheme.bounds, 100)))
+            variance = np.minimum(variance, (_FORGOTTEN + descent / 2) * relaxation)
         steps = np.ceil(np.maximum(variance / longest, least * tree.branch_length / tree.height))
         if steps.sum() > _MOST_STEPS or not scheme.sound:
             raise InputError(

@@ -42,7 +42,7 @@ class SmoothFit(RoughFits):
 
     @cached_property
     def start(self) -> Point:
-        return self.smooth.with_terms(self.pulled(self.smooth), _STEEP_SIDES)
+        return self.smooth.with_terms(self.smooth.like(self.ou), _STEEP_SIDES)
 
     @cached_property
     def best(self) -> Optimum:

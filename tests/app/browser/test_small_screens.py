@@ -12,7 +12,8 @@ MISFITS = """(frame) => [...frame.querySelectorAll("button, select, input, .plot
   .filter((part) => {
     const box = part.getBoundingClientRect()
     const least = part.type === "range" ? 100 : part.matches(".plot") ? 200 : 1
-    return box.left < 0 || box.right > innerWidth || (box.height && box.width < least)
+    const length = part.closest(".handles") ? box.height : box.width
+    return box.left < 0 || box.right > innerWidth || (box.height && length < least)
   })
   .map((part) => part.outerHTML.slice(0, 120))"""
 PAGES = {
@@ -22,6 +23,7 @@ PAGES = {
 }
 LESSON = [("ou", "paths"), ("folding", "density"), ("recovery", "points")]
 LESSON += [("mystery tree", "tips"), ("false rates", "branches"), ("false rates", "branches")]
+LESSON += [("settling", "paths")]
 
 
 @pytest.mark.parametrize("width", [390, 768])

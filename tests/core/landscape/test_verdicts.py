@@ -1,0 +1,65 @@
+import json
+
+import numpy as np
+import pytest
+from bounds_study import reordered
+from landscape_study import simulated
+
+import traitscope as ts
+from traitscope.calibration.bootstrap import Bootstrap
+from traitscope.inference.questions import Questions
+
+
+def test_a_pull_is_found_and_is_not_two_peaks():
+    data = simulated("OU, αH = 4", 80, 1)
+    found = ts.landscape_test(data, 39)
+    assert found.supported and found.verdict.startswith(
+        ("Evidence of a pull", "Borderline evidence")
+    )
+    gain = ts.fit_ou(data).log_likelihood - ts.fit_bm(data).log_likelihood
+    assert found.pull.statistic == pytest.approx(gain, abs=0.01)
+    assert found.peaks is None and not found.two_peaks
+
+
+def test_brownian_motion_seldom_has_a_pull_though_aic_often_says_so():
+    runs = [simulated("BM", 15, seed) for seed in range(60)]
+    by_aic = [ts.fit_ou(d).log_likelihood > ts.fit_bm(d).log_likelihood + 1 for d in runs]
+    tested = [
+        ts.landscape_test(d, 19).supported for d, aic in zip(runs, by_aic, strict=True) if aic
+    ]
+    assert sum(tested) <= 5 < sum(by_aic)
+
+
+@pytest.fixture(scope="module")
+def two_peaks():
+    return ts.landscape_test(simulated("two peaks", 40, 2), 19)
+
+
+def test_two_peaks_are_found(two_peaks):
+    assert two_peaks.two_peaks and "of two peaks" in two_peaks.peaks_verdict
+    assert two_peaks.peaks.statistic > two_peaks.peaks.null_statistics.max()
+    assert set(json.loads(json.dumps(two_peaks.to_dict()))["tests"]) == {"pull", "peaks"}
+
+
+def test_the_order_of_the_tips_does_not_change_the_replicates(two_peaks):
+    other = ts.landscape_test(reordered(two_peaks.data), 19)
+    np.testing.assert_allclose(
+        other.peaks.null_statistics, two_peaks.peaks.null_statistics, atol=0.1
+    )
+
+
+def test_no_replicates_skip_the_tests():
+    found = ts.landscape_test(ts.example("mammals"), 0)
+    assert found.p_value is None and not found.tests and "not tested" in found.verdict
+
+
+def test_two_peaks_without_walls_are_not_taken_for_bounds():
+    found = Questions().bounds(simulated("two peaks, no walls", 60, 1), Bootstrap(19))
+    assert [check.p_value <= 0.05 for check in found.tests["ou"].checks][-2:] == [True, False]
+    assert (found.supported, found.cause) == (False, "landscape")
+    assert "a smooth landscape without walls" in found.verdict
+
+
+def test_real_walls_beat_a_smooth_landscape_and_the_verdict_names_it():
+    found = Questions().bounds(simulated("bounded, H/τ = 0.5", 100, 0), Bootstrap(19))
+    assert found.supported and "and against a smooth landscape without walls (p" in found.verdict
