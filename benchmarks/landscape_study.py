@@ -15,7 +15,7 @@ import traitscope as ts
 from traitscope.calibration.bootstrap import Bootstrap
 from traitscope.inference.questions import Questions
 from traitscope.landscape.equilibrium import long_run_density
-from traitscope.landscape.verdicts import ask_landscape
+from traitscope.landscape.verdicts import ask_landscape, ask_pull
 
 SHAPES = {
     "one peak": (0.0, 2.0, 0.0),
@@ -78,6 +78,18 @@ def false_findings(study: Study) -> None:
     _verdicts(study, [*main_cells, *((truth, 100, 60) for truth in others)])
 
 
+def pull_run(tips: int, seed: int) -> list[bool]:
+    bootstrap = Bootstrap(199, seed, verdict_only=True)
+    return [ask_pull(simulated("BM", tips, seed), "auto", bootstrap).supported]
+
+
+def false_pulls(study: Study) -> None:
+    """The pull alone is quick enough for more runs."""
+    header("Truth", "Tips", "Runs", "A pull")
+    for tips in (20, 100):
+        row("BM", tips, study.runs(2000), *study.shares(pull_run, (tips,), 2000))
+
+
 def power(study: Study) -> None:
     pulls = [(f"OU, αH = {alpha}", 100, 50) for alpha in (1, 2)]
     peaks = [("two peaks", 50, 20), ("two shallow peaks", 100, 20)]
@@ -115,4 +127,4 @@ def coverage(study: Study) -> None:
 
 
 if __name__ == "__main__":
-    main(__doc__, false_findings, power, walls, coverage)
+    main(__doc__, false_findings, false_pulls, power, walls, coverage)

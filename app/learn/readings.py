@@ -170,22 +170,17 @@ def overlap(fit: LandscapeFit) -> float:
 
 
 def recovered_shape(fit: LandscapeFit) -> tuple[str, str]:
-    return (
-        f"The fit overlaps your curve by {overlap(fit):.0%}.\nIt finds {fit.describe_shape(2)}.",
-        PLAIN,
-    )
+    shape = fit.describe_shape(2).replace("-", "−")
+    return f"The fit overlaps your curve by {overlap(fit):.0%}.\nIt finds {shape}.", PLAIN
 
 
 def tested_shape(found: LandscapeVerdicts) -> tuple[str, str]:
-    def answer(question: str, test: Any) -> str:
-        p = f" ({_p(test.p_value, test)})" if test else ""
-        return f"{question} {'Likely' if test and test.supported else 'No evidence'}{p}."
-
-    lines = (
-        answer("Held in, by a pull or by the walls?", found.pull),
-        answer("Two peaks?", found.peaks),
+    test = found.peaks
+    why = (
+        f"{_p(test.p_value, test)} against one peak" if test else "A second hardly improves the fit"
     )
-    return "\n".join(lines), FOUND if found.supported or found.two_peaks else PLAIN
+    answer, look = ("Likely", FOUND) if found.two_peaks else ("No evidence", PLAIN)
+    return f"Two peaks? {answer}.\n{why}", look
 
 
 def _p(p_value: float, test: Any) -> str:

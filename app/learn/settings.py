@@ -57,9 +57,9 @@ class LearnSettings(param.Parameterized):
 
     height1, height2, height3, height4, height5 = (
         param.Number(height, bounds=(0, TALLEST), doc="Of the landscape, −V, at one handle.")
-        for height in (0.5, 5.0, 2.5, 5.0, 0.5)
+        for height in (1.5, 5.0, 3.5, 5.0, 1.5)
     )
-    settling = param.Number(0.4, bounds=SETTLING, doc="H/τ of the lineages in the landscape.")
+    settling = param.Number(0.6, bounds=SETTLING, doc="H/τ of the lineages in the landscape.")
     playing = param.Number(1.0, bounds=(0, 1), doc="How much of their history is shown.")
     fitted = param.Boolean(False, doc="Whether a fit to their tips has been asked for.")
 

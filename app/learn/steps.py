@@ -256,8 +256,9 @@ class Landscape(StepView):
             css="primary",
         )
         self.answer = lambda: answers.landscape(fit.result)
-        controls = [dial("H/τ", setting.settling), Player(setting.playing, ["settling"]), run]
-        return figures, stack(cards, self.reading(about(data, readings.settled), data)), controls
+        controls = [dial("H/τ", setting.settling), Player(setting.playing, ["settling"])]
+        words = line(heading(about(data, readings.settled), css="reading"), run, self.opener(data))
+        return figures, stack(cards, words), controls
 
 
 _VIEWS = Wander, Forget, Rates, Mystery, FoolYourself, FairTest, Landscape

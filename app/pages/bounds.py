@@ -77,6 +77,7 @@ class BoundsPage(Page):
             self.plot(Scene("spreading", draw, bounded, followed, missing=missing), _TALL),
             line(
                 Switch("Follow the landscape", focus.param.landscape),
+                caption("Time of the slice:"),
                 Slider("Time of this slice", focus.param.time, (0, 1, 0.005), css="slice-slider"),
             ),
         )

@@ -47,7 +47,7 @@ LANDSCAPE = Model(
         ),
     ),
     scenarios=(Scenario("landscape", "landscape.scenarios:landscape", (_SIMULATED, *WALLS)),),
-    rows=(Row("landscape", "A landscape", "landscape.fit:score"),),
+    rows=(Row("landscape", "Fitted landscape", "landscape.fit:score"),),
     rivals=(("walls", "landscape.walls:as_rival"),),
     view="app.figures.landscape",
 )

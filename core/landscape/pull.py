@@ -13,9 +13,9 @@ from traitscope.gaussian.fit import fit_gaussian
 
 _TOLERANCE = 0.01
 _WORDING = Wording(
-    "of a pull",
-    "Evidence of a pull ({p}): the trait is held in more than Brownian motion allows, by an "
-    "optimum or by bounds.",
+    "of a pull toward one optimum",
+    "Evidence of a pull ({p}): the trait is held in more than Brownian motion allows, toward "
+    "an optimum or by bounds.",
     "Brownian motion can look this much held in by chance",
     "log-likelihood gained by OU over BM",
     "a pull toward an optimum against Brownian motion",

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _POINTS, _DRAWS = 201, 1000
+_UNSEEN = 3.0  # A rise toward a bound goes unmentioned if V there is this far above its lowest.
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -208,6 +209,8 @@ class LandscapeFit(Result, WithAncestors):
     def describe_shape(self, digits: int = 4) -> str:
         """Such as "one peak, at 3.2, and a rise toward the upper bound"."""
         tops = find_peaks(self.potential, self.span, at_walls=True)
+        if len(tops):
+            tops = tops[self.potential(tops) < self.potential(tops).min() + _UNSEEN]
         lower = "low values" if self.lower is None else "the lower bound"
         upper = "high values" if self.upper is None else "the upper bound"
         rises = [side for side, end in zip((lower, upper), self.span, strict=True) if end in tops]

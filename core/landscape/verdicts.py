@@ -118,22 +118,32 @@ def landscape_test(
 def ask_landscape(
     data: Dataset, se: ErrorRule, bootstrap: Bootstrap, progress: Progress | None = None
 ) -> LandscapeVerdicts:
-    errors = tip_errors(data, se)
-    # A slow clade makes a clump of tips, and a fast one makes deep nodes seem held back.
-    varying_rates = partial(as_rival, data=data, chosen={"ties": "rounded", "se": se})
-
-    def ask(kind: type[Test], question: Question, stage: int) -> Test:
-        part = part_of(progress, stage, (1, 4))
-        return kind(
-            data=data,
-            errors=errors,
-            checks=run_checks(question, data, se, bootstrap, part, [varying_rates]),
-            replicates=int(bootstrap.replicates),
-            seed=int(bootstrap.seed),
-            fitted_se=fit_bm(data, se).fitted_se,
-        )
-
-    pull = ask(PullTest, PullQuestion(), 0)
-    peaks = ask(PeaksTest, PeaksQuestion(), 1) if SecondPeak(data, errors).gain else None
+    errors, peaks = tip_errors(data, se), None
+    pull = ask_pull(data, se, bootstrap, part_of(progress, 0, (1, 4)))
+    if SecondPeak(data, errors).gain:
+        peaks = _ask(PeaksTest, PeaksQuestion(), data, se, bootstrap, part_of(progress, 1, (1, 4)))
     part_of(progress, 1, 2)(1, 1)
     return LandscapeVerdicts(data=data, errors=errors, notes=pull.notes, pull=pull, peaks=peaks)
+
+
+def _ask(
+    kind: type[Test],
+    question: Question,
+    data: Dataset,
+    se: ErrorRule,
+    bootstrap: Bootstrap,
+    progress: Progress | None = None,
+) -> Test:
+    # A slow clade makes a clump of tips, and fast young branches make old ones seem held back.
+    varying_rates = partial(as_rival, data=data, chosen={"ties": "rounded", "se": se})
+    return kind(
+        data=data,
+        errors=tip_errors(data, se),
+        checks=run_checks(question, data, se, bootstrap, progress, [varying_rates]),
+        replicates=int(bootstrap.replicates),
+        seed=int(bootstrap.seed),
+        fitted_se=fit_bm(data, se).fitted_se,
+    )
+
+
+ask_pull = partial(_ask, PullTest, PullQuestion())
