@@ -43,18 +43,23 @@ def recovery(study: Study) -> None:
 def verdict_run(
     lam: float, h_over_tau: float, known: bool, seed: int, replicates: int = 99
 ) -> list[bool]:
-    """The two verdicts of `analyse` on 100 tips. An H/τ of 0 stands for no bounds."""
+    """The two verdicts of `analyse` on 100 tips. An H/τ of 0 stands for no bounds.
+
+    That on the bounds is given before and after they have had to beat a smooth landscape.
+    """
     if h_over_tau:
         data = joint(100, lam, h_over_tau, seed)
     else:
         data = ts.simulate(ts.simulate_tree(100, seed=seed), "drifting", lam=lam, seed=seed)
     questions = Questions(-0.5, 0.5) if known else Questions()
     bootstrap = Bootstrap(replicates, seed, verdict_only=True)
-    return [ask(data, bootstrap).supported for ask in (questions.rates, questions.bounds)]
+    rates, bounds = (ask(data, bootstrap) for ask in (questions.rates, questions.bounds))
+    return [rates.supported, bounds.supported or bounds.cause == "landscape", bounds.supported]
 
 
 def verdicts(study: Study) -> None:
-    header("True λ/H", "True H/τ", "Bounds given", '"Rates vary"', '"Evidence of bounds"')
+    found = '"Rates vary"', "Bounds, against BM and OU", '"Evidence of bounds"'
+    header("True λ/H", "True H/τ", "Bounds given", *found)
     cells = [(np.inf, level, known) for level in (0.1, 0.5) for known in (False, True)]
     for cell in [*cells, (1.0, 0, False), (0.3, 0, False), (0.3, 0.15, False), (0.3, 0.15, True)]:
         lam, level, known = cell

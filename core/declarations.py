@@ -85,6 +85,8 @@ class Analysis:
         Its heading in a report; without one, reports leave it out.
     finding
         If it tests something: the prefix of its columns in `many`, and what it finds evidence of.
+    other_findings
+        The same for further tests, whose columns are among its result's `estimates`.
     tables
         Those of its result's tables that the dashboard offers, each with a label.
     needs
@@ -101,6 +103,7 @@ class Analysis:
     of: str = "data"
     heading: str = ""
     finding: tuple[str, str] | None = None
+    other_findings: tuple[tuple[str, str], ...] = ()
     tables: tuple[tuple[str, str], ...] = ()
     needs: str = ""
     cost: float = 1.0

@@ -13,7 +13,7 @@ from traitscope.landscape.equilibrium import long_run_density
 from traitscope.landscape.result import LandscapeFit
 
 TRAIT = np.linspace(-BOUND, BOUND, 101)
-_STEPS = 100
+_STEPS = 60
 
 
 def true_density(data: Dataset) -> Floats:

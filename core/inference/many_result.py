@@ -12,7 +12,15 @@ from traitscope.wording import count
 if TYPE_CHECKING:
     import pandas as pd
 
-FINDINGS = dict(analysis.finding for analysis in ANALYSES.values() if analysis.finding)
+FINDINGS = dict(
+    one for a in ANALYSES.values() if a.finding for one in (a.finding, *a.other_findings)
+)
+_ESTIMATES = {
+    "lam": "λ",
+    "sigma2": "bounded σ²",
+    "landscape_sigma2": "σ² in the landscape",
+    "landscape_time_to_equilibrium": "time to equilibrium",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -111,7 +119,7 @@ class ManyFits(Result):
 def _describe_estimates(fits: "pd.DataFrame", tips: "pd.DataFrame") -> list[str]:
     """One tree has no range, and one of no width would pass for a tight interval."""
     lines, several = [], len(fits) > 1
-    for column, name in (("lam", "λ"), ("sigma2", "bounded σ²")):
+    for column, name in _ESTIMATES.items():
         if column in fits and len(values := fits[column].dropna()):
             # Without interpolation, since λ may be infinite.
             low, middle, high = np.quantile(values, (0.025, 0.5, 0.975), method="nearest")

@@ -43,6 +43,7 @@ LANDSCAPE = Model(
             command="test-landscape",
             heading="Is there a pull, and a second peak?",
             finding=("pull", "a pull"),
+            other_findings=(("two_peaks", "two peaks"),),
             cost=10,
         ),
     ),

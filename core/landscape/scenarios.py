@@ -1,7 +1,7 @@
 """A landscape as a process to simulate."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,9 @@ from traitscope.errors import InputError
 from traitscope.landscape.shapes import FLAT, Shape, furthest_reach, potential_of, read_shape
 from traitscope.landscape.walks import Walk
 
-_FINENESS = 4.0
-_LEAST_STEPS = (
-    1000  # From root to tip. While this decides, a seed gives every shape one set of draws.
-)
+_FINENESS = 2.0
+_LEAST_STEPS = 1000  # From the root to the last tip.
+_WORTH_KEEPING = 300_000  # steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,26 +25,30 @@ class InLandscape(Process):
     shape: Shape = FLAT
     lower: float | None = None
     upper: float | None = None
+    _taken: dict[float, tuple[Walk, Floats]] = field(default_factory=dict, repr=False)
 
     def evolve(self, root: float, random: np.random.Generator) -> Floats:
-        walk = self._walk(root)
-        return walk.at_nodes(walk.take(random))
+        walk, path = self._take(root, random)
+        if len(path) <= _WORTH_KEEPING:
+            self._taken[root] = walk, path
+        return walk.at_nodes(path)
 
     def retrace(
         self, root: float, random: np.random.Generator, branch: Ints, fraction: Floats
     ) -> Floats:
         """With the generator that `evolve` had, the trait part of the way along each branch."""
-        walk = self._walk(root)
-        return walk.along(walk.take(random), branch, fraction)
+        walk, path = self._taken.get(root) or self._take(root, random)
+        return walk.along(path, branch, fraction)
 
-    def _walk(self, root: float) -> Walk:
+    def _take(self, root: float, random: np.random.Generator) -> tuple[Walk, Floats]:
         sigma2, shape, ends = math.exp(self.node_log_rates[0]), self.shape, []
         for bound, outward in ((self.lower, -1), (self.upper, 1)):
             if bound is None and callable(shape):
                 bound = furthest_reach(shape, root, outward, sigma2 * self.tree.height)
             ends.append(bound or 0.0)
         potential = potential_of(shape, (ends[0], ends[1]))
-        return Walk.plan(self.tree, potential, sigma2, root, _FINENESS, _LEAST_STEPS)
+        walk = Walk.plan(self.tree, potential, sigma2, root, _FINENESS, _LEAST_STEPS)
+        return walk, walk.take(random)
 
 
 def landscape(

@@ -7,6 +7,7 @@ from browsing import changes, columns, said, wait_for
 from playwright.sync_api import expect
 
 from traitscope.app.learn import simulated
+from traitscope.app.learn.landscape_figures import true_density
 
 # The times of the points that a layer really draws, after the browser has hidden the future.
 DRAWN = """([plot, layer]) => {
@@ -124,3 +125,22 @@ def test_leaving_the_first_step_pauses_it_and_its_slider_stops_at_the_preset(vis
     stopped = wait_until_drawn(page, "(t) => true")
     press(page, "Play")
     wait_until_drawn(page, f"(t) => t > {stopped} + 0.03")
+
+
+def test_a_landscape_is_dragged_by_mouse_and_keyboard_and_then_fitted(visit):
+    page = visit("?page=learn&step=7")
+    wait_for(page, "settling", "paths")
+    box = page.get_by_label("Height at 0").bounding_box()
+    middle = box["x"] + box["width"] / 2
+    page.mouse.move(middle, box["y"] + 0.42 * box["height"])
+    page.mouse.down()
+    page.mouse.move(middle, box["y"] - 20, steps=4)
+    page.mouse.up()
+    page.get_by_label("Height at 5").press("Home")
+    page.wait_for_url(lambda url: "height3=6&height5=0" in url)
+    density = true_density(simulated("shaped_1.5_5_6_5_0_0.6_7"))
+    wait_for(page, "recovered", "truth", lambda found: np.allclose(found["y"], density))
+    press(page, "Fit the tips")
+    expect(said(page, "It finds one peak")).to_be_visible()
+    expect(said(page, "Two peaks? No evidence")).to_be_visible()
+    wait_for(page, "recovered", "landscape")

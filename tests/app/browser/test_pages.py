@@ -48,7 +48,18 @@ def test_clicking_the_evidence_curve_sets_lambda_and_the_bounds_page_follows_the
     for side in ("Lower", "Upper"):
         page.get_by_label(f"{side} bound", exact=True).click()
     expect(said(page, "Both bounds are off. Switch one on")).to_be_visible()
-    expect(page.locator(".plot").filter(visible=True)).to_have_count(0)
+    expect(page.locator(".plot").filter(visible=True)).to_have_count(2)  # A landscape needs none.
+
+
+def test_the_bounds_page_shows_the_landscape_and_its_density_can_follow_it(visit):
+    page, fit = visit("?page=bounds&example=mammals"), ts.fit_landscape(MAMMALS)
+    assert wait_for(page, "landscape", "landscape")["x"] == pytest.approx(fit.landscape.index)
+    expect(said(page, "The best fit is a slope up to the upper bound")).to_be_visible()
+    expect(said(page, "No evidence of a pull")).to_be_visible()
+    following = wait_for(page, "spreading", "slice")
+    page.get_by_label("Follow the landscape").press("Space")
+    wait_for(page, "spreading", "slice", lambda found: found != following)
+    page.wait_for_url(lambda url: "landscape=false" in url)
 
 
 def test_a_table_has_the_lambda_that_was_just_typed_and_can_be_saved_twice(visit, cable):

@@ -63,6 +63,12 @@ def as_json(run):
             lambda: ts.bounds_test(DATA, 19, null="ou"),
         ),
         ("compare --replicates 19", lambda: ts.compare_models(DATA, replicates=19)),
+        ("fit --model landscape", lambda: ts.fit_landscape(DATA)),
+        (
+            "fit --model landscape --shape -1,2,0.5 --sigma2 0.1",
+            lambda: ts.fit_landscape(DATA, shape=(-1, 2, 0.5), sigma2=0.1),
+        ),
+        ("test-landscape --replicates 19", lambda: ts.landscape_test(DATA, 19)),
         ("profile", lambda: ts.profile_bounded(ts.fit_bounded(DATA))),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -148,7 +154,7 @@ def test_progress_goes_to_standard_error_unless_quiet(run):
 def test_every_command_has_help(run, capsys):
     commands = run()[1].split("COMMAND\n")[1].split("\n\n")[0].splitlines()
     names = [line.split()[0] for line in commands if line[4] != " "]
-    assert len(names) == 14
+    assert len(names) == 15
     for name in names:
         with pytest.raises(SystemExit, match="0"):
             main([name, "--help"])

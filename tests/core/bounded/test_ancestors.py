@@ -3,6 +3,7 @@ import pytest
 from bounded_reference import Dense, bounded_data, dataset, reflected
 
 import traitscope as ts
+from traitscope.bounded.density import transition_density
 
 NEWICK = "(((a:1,b:1):1,c:2):0.5,(d:1.5,e:1):1);"
 VALUES = [0.0, 0.15, 0.3, 1.0, 0.8]
@@ -90,3 +91,18 @@ def test_bad_times_and_values_are_refused(times, x):
         fit.density(times, x)
     with pytest.raises(ts.InputError):
         fit.lineage_density("a", times, x)
+
+
+@pytest.mark.parametrize("fit_model", [ts.fit_bounded, ts.fit_multirate])
+def test_a_density_from_an_uncertain_root_is_the_mean_of_those_from_each_root(fit_model):
+    data = ts.example("turtles")
+    fit = fit_model(
+        data, **({} if fit_model is ts.fit_bounded else {"lam": np.inf}), lower=2, upper=6
+    )
+    edges = np.linspace(2, 6, 801)
+    x, sigma2 = (edges[1:] + edges[:-1]) / 2, ts.fit_bounded(data, 2, 6).sigma2
+    root = fit.ancestor_density(0, x)
+    later = [transition_density(x[:, None], x, sigma2 * t, 2, 6) @ root / 200 for t in (1, 150)]
+    np.testing.assert_allclose(fit.density([0, 1, 150], x, "uncertain"), [root, *later], atol=0.003)
+    with pytest.raises(ts.InputError, match="uncertain"):
+        fit.density(1, x, root=3.0)

@@ -7,6 +7,7 @@ from landscape_study import simulated
 
 import traitscope as ts
 from traitscope.calibration.bootstrap import Bootstrap
+from traitscope.export.newick import newick
 from traitscope.inference.questions import Questions
 
 
@@ -63,3 +64,11 @@ def test_two_peaks_without_walls_are_not_taken_for_bounds():
 def test_real_walls_beat_a_smooth_landscape_and_the_verdict_names_it():
     found = Questions().bounds(simulated("bounded, H/τ = 0.5", 100, 0), Bootstrap(19))
     assert found.supported and "and against a smooth landscape without walls (p" in found.verdict
+
+
+def test_many_fits_give_the_landscape_and_both_findings():
+    data = ts.example("mammals")
+    table = dict(zip(data.tree.tip_names, data.values, strict=True))
+    many = ts.analyse_many([newick(data.tree)], table, models="landscape", replicates=19)
+    assert many.fits["landscape_a"][0] == pytest.approx(ts.fit_landscape(data).shape[0], abs=0.01)
+    assert many.verdicts["test"].tolist() == ["pull", "two_peaks"]
