@@ -10,7 +10,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import reduce
 from importlib import import_module
-from typing import Any
+from typing import Any, Literal
 
 from traitscope.errors import InputError
 from traitscope.parallel import Progress
@@ -38,8 +38,6 @@ class Setting:
         Whether it is a list, such as of names.
     parser
         Reads its text, if `words` and `number` cannot.
-    in_trait_units
-        Whether a number given for one trait means nothing for another.
     """
 
     name: str
@@ -50,7 +48,6 @@ class Setting:
     option: str = ""
     several: bool = False
     parser: str = ""
-    in_trait_units: bool = False
 
     def parse(self, text: str) -> Any:
         if self.parser:
@@ -91,6 +88,10 @@ class Analysis:
         Those of its result's tables that the dashboard offers, each with a label.
     needs
         An attribute that the data must have, such as "groups".
+    figures
+        Those of its result's figures that a report shows, unless it is asked for all.
+    role
+        "finding" comes first in a report and "diagnostic" last; "extra" is only in a full one.
     cost
         Roughly its share of a report's time, for the progress bar.
     """
@@ -106,14 +107,13 @@ class Analysis:
     other_findings: tuple[tuple[str, str], ...] = ()
     tables: tuple[tuple[str, str], ...] = ()
     needs: str = ""
+    figures: tuple[str, ...] = ()
+    role: Literal["finding", "diagnostic", "extra"] = "finding"
     cost: float = 1.0
 
     def pick(self, chosen: Mapping[str, Any]) -> dict[str, Any]:
         """Its own settings from among `chosen`, with defaults for the others."""
         return {s.name: chosen.get(s.name, s.default) for s in self.settings}
-
-    def applies_to(self, data: Any) -> bool:
-        return not self.needs or getattr(data, self.needs) is not None
 
     def run(
         self,
@@ -124,6 +124,11 @@ class Analysis:
     ) -> Any:
         function = resolve(self.function)
         return function(subject, **self.pick(chosen), **work_options(function, executor, progress))
+
+
+def applies(declared: "Analysis | Row", data: Any) -> bool:
+    """Whether the data have what it needs."""
+    return not declared.needs or bool(getattr(data, declared.needs))
 
 
 def work_options(function: Callable, executor: Executor | None, progress: Progress | None) -> dict:
@@ -151,11 +156,15 @@ class Scenario:
 
 @dataclass(frozen=True)
 class Row:
-    """A row in the table of models: its key, its name, and a function that gives its `Score`."""
+    """A row in the table of models: its key, its name, and a function that gives its `Score`.
+
+    `needs` is as for an `Analysis`.
+    """
 
     key: str
     name: str
     function: str
+    needs: str = ""
 
 
 @dataclass(frozen=True)

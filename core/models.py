@@ -9,6 +9,9 @@ _FOLDERS = (
     "bounded",
     "landscape",
     "gaussian",
+    "groups",
+    "trend",
+    "shifts",
 )
 
 MODELS: dict[str, Model] = {
