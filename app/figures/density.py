@@ -90,7 +90,7 @@ def density_through_time(
 
 
 def _describe(fit: Fit, lineage: int | None) -> str:
-    where = f"Where the fitted model expects {fit.data.trait} to lie at each time, from the root on"
+    where = f"Where the fitted model expects {fit.data.trait} to lie at each time, from an uncertain root on"
     if lineage is not None:
         name = fit.data.tree.node_names[lineage]
         where = f"The likely {fit.data.trait} along the lineage to {name}, given all the data"

@@ -19,7 +19,7 @@ _TESTS = {"pull": "A pull against Brownian motion", "peaks": "Two peaks against 
 @figures.register
 def _fit(fit: LandscapeFit) -> dict[str, Entry]:
     return {
-        "landscape": entry("The landscape, with its 95% band, and the tips", over_tips, fit),
+        "landscape": entry("The landscape and the tips", over_tips, fit),
         "density": entry("Density over time, in the landscape", density_through_time, fit),
     }
 
@@ -51,7 +51,12 @@ def over_tips(fit: LandscapeFit, title: str = "") -> Figure:
     for row, (text, colour) in enumerate(key.items()):
         words = xy(np.mean(x.limits), top * (0.95 - 0.08 * row), text=text)
         layers[f"key {row}"] = Layer("labels", words, colour, 12, align="center")
-    return Figure(layers, x, Axis("Density", (0.0, top)), title)
+    caption = (
+        f"Where lineages would gather in the long run (line{', with a 95% band' * (not fit.family.given)}), "
+        f"over a histogram of {fit.data.trait} at the tips. The landscape is {fit.describe_shape()}. "
+        f"The time to reach it is {fit.describe_time()}."
+    )
+    return Figure(layers, x, Axis("Density", (0.0, top)), title, caption=caption)
 
 
 def tip_bars(values: Floats, limits: Limits) -> Layer:

@@ -9,7 +9,7 @@ from traitscope.wording import quote
 _FORM = "a,b,c in V = a·u⁴ + b·u² + c·u, where u runs from −1.5 to 1.5 between the bounds"
 _PARSER = "landscape.model:parse_shape"
 SHAPE = Setting("shape", "auto", f"the landscape: {_FORM}", ("A,B,C", "auto"), None, parser=_PARSER)
-_RATE = Setting("sigma2", None, "the landscape's rate, to hold it fixed", in_trait_units=True)
+_RATE = Setting("sigma2", None, "the landscape's rate, to hold it fixed")
 _SIMULATED = Setting("shape", None, _FORM, ("A,B,C",), None, "landscape", parser=_PARSER)
 
 
@@ -32,6 +32,7 @@ LANDSCAPE = Model(
         (*BOUNDS, SHAPE, _RATE, SE),
         heading="The fit",
         tables=(("landscape", "The landscape"), ("ancestors", "Ancestors, in the landscape")),
+        figures=("landscape",),
         cost=4,
     ),
     (
