@@ -222,7 +222,9 @@ def main() -> None:
     parser.add_argument("--hard", type=Path)
     parser.add_argument("--small", type=int, default=1000, help="tips, for scaling")
     parser.add_argument("--draws", type=int, default=4, help="data sets a size, for scaling")
-    parser.add_argument("--only", nargs="+", default=list(FUNCTIONS), help="rows of functions or scaling")
+    parser.add_argument(
+        "--only", nargs="+", default=list(FUNCTIONS), help="rows of functions or scaling"
+    )
     options = parser.parse_args()
     hard = {name: ts.load(*pair) for name, pair in large_files(options.hard).items()}
     largest = dict(list(hard.items())[-1:]) or {"simulated": simulated(5000, "birth")}

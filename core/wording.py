@@ -52,6 +52,11 @@ def some(names: Iterable[str], most: int = 5) -> str:
     return ", ".join(quote(name) for name in names[:most]) + more
 
 
+def upper_first(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves names and symbols further on as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def clipped(text: str, letters: int) -> str:
     """At most so many letters, with an ellipsis for the rest."""
     return text if len(text) <= letters else f"{text[: letters - 1]}…"

@@ -6,7 +6,7 @@ It is good only on long branches, and so serves for small, hand-made trees.
 import numpy as np
 import pandas as pd
 from numpy.polynomial import legendre
-from scipy.linalg import eigh
+from scipy.linalg import cho_factor, cho_solve, eigh
 from scipy.optimize import minimize_scalar
 from scipy.stats import norm
 
@@ -28,6 +28,22 @@ def quartic(shape, lower, upper):
         return shape[0] * u**4 + shape[1] * u**2 + shape[2] * u
 
     return potential
+
+
+def normal_log_likelihood(data, sigma2, alpha=0.0, optimum=0.0, trend=0.0):
+    """OU or a trend by dense matrices, at the root that generalised least squares gives."""
+    tree = data.tree
+    depth, shared = tree.depth[tree.tips], np.zeros((tree.n_tips, tree.n_tips))
+    for node in range(tree.n_nodes):  # In preorder, so the latest common ancestor comes last.
+        own = slice(*np.searchsorted(tree.tips, [node, tree.clade_end[node]]))
+        shared[own, own] = tree.depth[node]
+    gathered = np.expm1(2 * alpha * shared) / (2 * alpha) if alpha else shared
+    kept = np.exp(-alpha * depth)
+    factor = cho_factor(sigma2 * gathered * np.outer(kept, kept) + np.diag(data.se**2))
+    rest, weights = data.values - optimum - trend * depth, cho_solve(factor, kept)
+    rest -= kept * (weights @ rest) / (weights @ kept)
+    log_determinant = np.log(2 * np.pi * np.diag(factor[0]) ** 2).sum()
+    return -(log_determinant + rest @ cho_solve(factor, rest)) / 2
 
 
 class Spectral:

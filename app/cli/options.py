@@ -9,6 +9,7 @@ from traitscope.app.cli.failures import writing
 from traitscope.declarations import Setting
 from traitscope.errors import InputError
 from traitscope.typed import write_typed
+from traitscope.wording import upper_first
 
 
 class Parser(ArgumentParser):
@@ -23,7 +24,7 @@ class Parser(ArgumentParser):
             output.write(message)
 
     def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+        raise InputError(f"{upper_first(message)}. See {self.prog} --help.")
 
 
 def reader(setting: Setting) -> Callable[[str], Any]:

@@ -13,6 +13,7 @@ from traitscope.declarations import Analysis
 from traitscope.inference.model import COMPARISON, VERDICTS
 from traitscope.models import ANALYSES, MODELS, batch_of, lineage, settings_of
 from traitscope.multirate.model import AGAINST, CLADE
+from traitscope.wording import upper_first
 
 _INSIDE = "keep the rates inside the bounds, even if those are neither given nor supported"
 
@@ -41,7 +42,7 @@ def build_parser() -> Parser:
 
 
 def _command(commands: Any, name: str, run: Callable, what: str) -> ArgumentParser:
-    description = f"{what[0].upper()}{what[1:]}."
+    description = f"{upper_first(what)}."
     parser: ArgumentParser = commands.add_parser(name, help=what, description=description)
     parser.set_defaults(run=run)
     return parser

@@ -1,10 +1,12 @@
 """The bounded process through time, as a density."""
 
+import math
+
 import numpy as np
 
 from traitscope.app.figures import style
 from traitscope.app.figures.scales import time_axis, trait_axis
-from traitscope.app.figures.spec import Axis, Colours, Figure, Layer, band, spans, xy
+from traitscope.app.figures.spec import Axis, Colours, Figure, Layer, Limits, band, spans, xy
 from traitscope.app.figures.traitgram import (
     MARGIN,
     Walls,
@@ -23,6 +25,7 @@ Fit = BoundedFit | MultirateFit | LandscapeFit
 
 _TIMES, _VALUES = 96, 128
 _SLICE_START = 1.03  # the slice stands in the margin, past the tips
+_SAME_TIME, _FEWEST_TIPS = 0.025, 8  # Of the tree's height; and for a histogram.
 
 
 def density_through_time(
@@ -63,19 +66,28 @@ def density_through_time(
     if not np.isfinite(density).all() or not density.any():  # all of it sits on one value
         known = fit.root if lineage is None or time == 0 else fit.node_values[lineage]
         values, density = known + np.array([-2e-3, 2e-3]) * (high - low), np.ones(2)
-    start = _SLICE_START * height
-    outline = band(
-        values, start, start + (MARGIN - _SLICE_START) * height * density / density.max()
-    )
+    living = np.abs(tree.depth[tree.tips] - time) < _SAME_TIME * height
+    bars = tip_bars(data.values[living & (lineage is None)])
+    start, tallest = _SLICE_START * height, max(density.max(), bars["y1"].max(initial=0))
+    stretch = (MARGIN - _SLICE_START) * height / tallest
+    outline = band(values, start, start + stretch * density)
+    sideways = spans(start, bars["x0"], start + stretch * bars["y1"], bars["x1"])
 
     tips = xy(tree.depth[tree.tips], data.values, node=tree.tips, label=node_names(tree)[tree.tips])
     tooltip = (("Name", "label"), ("Value", "y"))
     layers = {
         "density": Layer("image", {"image": heat, "x0": 0, "y0": low, "x1": end, "y1": high}),
-        "slice": Layer("area", xy(outline["y"], outline["x"]), style.ORANGE, alpha=0.75),
+        "histogram": Layer("boxes", sideways, style.MUTED, alpha=0.8, meaning="species then"),
+        "slice": Layer(
+            "area",
+            xy(outline["y"], outline["x"]),
+            style.ORANGE,
+            alpha=0.55,
+            meaning="expected",
+        ),
         "time": Layer("segments", spans(time, low, time, high), style.ORANGE, 2),
         **bound_layers(data, walls),
-        "tips": Layer("points", tips, size=5, alpha=0.55, tooltip=tooltip),
+        "tips": Layer("points", tips, size=5, alpha=0.55, tooltip=tooltip, meaning="a species"),
         **lineage_layers(data, fit.node_values, lineage if marked is None else marked),
     }
     shading = Axis("Density, as a share of its peak at that time", (0.0, 1.0), _SHARES)
@@ -89,12 +101,26 @@ def density_through_time(
     )
 
 
+def tip_bars(values: Floats, limits: Limits | None = None) -> dict[str, Floats]:
+    """The boxes of a histogram of area 1, or none if there are too few values for one."""
+    if len(values) < _FEWEST_TIPS or not np.ptp(values):
+        return spans((), (), (), ())
+    bins = int(np.clip(1.3 * math.sqrt(len(values)), 5, 40))
+    heights, edges = np.histogram(values, bins, limits, density=True)
+    gap = 0.03 * (edges[1] - edges[0])
+    return spans(edges[:-1] + gap, 0, edges[1:] - gap, heights)
+
+
 def _describe(fit: Fit, lineage: int | None) -> str:
-    where = f"Where the fitted model expects {fit.data.trait} to lie at each time, from an uncertain root on"
+    shades = "Greener is likelier, and the orange shape is the slice at the orange line."
     if lineage is not None:
         name = fit.data.tree.node_names[lineage]
-        where = f"The likely {fit.data.trait} along the lineage to {name}, given all the data"
-    return f"{where}. Greener is likelier, and the orange shape is the slice at the orange line."
+        return f"The likely {fit.data.trait} on the way to {name}, given all the data. {shades}"
+    return (
+        f"Where the fitted model expects {fit.data.trait} to lie at each time, starting from "
+        f"wherever the root may have been. {shades} Grey bars, on the same scale, are a histogram "
+        f"of the species of that time, if there are at least {_FEWEST_TIPS}."
+    )
 
 
 _SHARES = ((0.0, "0"), (0.5, "0.5"), (1.0, "1"))

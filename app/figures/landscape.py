@@ -1,12 +1,10 @@
 """The figures of a landscape, and of its tests."""
 
-import math
-
 import numpy as np
 
 from traitscope.app.figures import style
 from traitscope.app.figures.catalogue import Entry, entry, figures
-from traitscope.app.figures.density import density_through_time
+from traitscope.app.figures.density import density_through_time, tip_bars
 from traitscope.app.figures.spec import Axis, Figure, Layer, Limits, band, padded, spans, xy
 from traitscope.app.figures.uncertainty import null_histogram
 from traitscope.arrays import Floats
@@ -32,9 +30,9 @@ def _tests(found: LandscapeVerdicts) -> dict[str, Entry]:
 def over_tips(fit: LandscapeFit, title: str = "") -> Figure:
     """Where lineages would settle in the long run, over a histogram of where the tips are now."""
     values, curves = fit.data.values, fit.landscape
-    bars = tip_bars(values, (values.min(), values.max()))
+    bars = tips_layer(values)
     # A slope piles lineages up at a wall, and that must not flatten the rest of the picture.
-    tallest = bars.columns["y1"].max()
+    tallest = bars.columns["y1"].max(initial=1 / np.ptp(values))
     top = 1.3 * max(tallest, min(curves["density"].max(), 2.5 * tallest))
     seen = curves.index[curves["density"] > 0.01 * curves["density"].max()]
     x = Axis(fit.data.trait, padded([*values, *seen]))
@@ -51,21 +49,17 @@ def over_tips(fit: LandscapeFit, title: str = "") -> Figure:
     for row, (text, colour) in enumerate(key.items()):
         words = xy(np.mean(x.limits), top * (0.95 - 0.08 * row), text=text)
         layers[f"key {row}"] = Layer("labels", words, colour, 12, align="center")
+    banded = "" if fit.family.given else ", with a 95% band"
     caption = (
-        f"Where lineages would gather in the long run (line{', with a 95% band' * (not fit.family.given)}), "
-        f"over a histogram of {fit.data.trait} at the tips. The landscape is {fit.describe_shape()}. "
-        f"The time to reach it is {fit.describe_time()}."
+        f"Where lineages would gather in the long run (line{banded}), over a histogram of "
+        f"{fit.data.trait} at the tips. Orange points are peaks, and dashed lines are the bounds. "
+        f"The landscape is {fit.describe_shape()}. The time to reach it is {fit.describe_time()}."
     )
     return Figure(layers, x, Axis("Density", (0.0, top)), title, caption=caption)
 
 
-def tip_bars(values: Floats, limits: Limits) -> Layer:
-    """A histogram of area 1."""
-    bins = int(np.clip(1.3 * math.sqrt(len(values)), 5, 40))
-    heights, edges = np.histogram(values, bins, limits, density=True)
-    gap = 0.03 * (edges[1] - edges[0])
-    bars = spans(edges[:-1] + gap, 0, edges[1:] - gap, heights)
-    return Layer("boxes", bars, style.MUTED, alpha=0.5)
+def tips_layer(values: Floats, limits: Limits | None = None) -> Layer:
+    return Layer("boxes", tip_bars(values, limits), style.MUTED, alpha=0.5)
 
 
 def fitted_layers(

@@ -12,7 +12,7 @@ from traitscope.calibration.result import BootstrapTest
 from traitscope.inference.profiles import LABELS, BoundedProfiles, GridConvergence
 from traitscope.multirate.intervals import RateIntervals
 from traitscope.multirate.words import describe_fit
-from traitscope.wording import clipped
+from traitscope.wording import clipped, upper_first
 
 _MOST_INTERVALS = 600
 
@@ -133,9 +133,7 @@ def null_histogram(test: BootstrapTest, title: str = "") -> Figure:
         ),
         "words": Layer("labels", xy(low, rows, text=np.array(lines)), size=11),
     }
-    x = Axis(
-        test.wording.statistic[0].upper() + test.wording.statistic[1:], padded([low, high], 0.02)
-    )
+    x = Axis(upper_first(test.wording.statistic), padded([low, high], 0.02))
     caption = (
         f"We tested {test.wording.tested}. Grey bars count {test.replicates:,} data sets that were "
         "simulated on the same tree without the effect. The p-value is the share of data sets that "
@@ -148,7 +146,7 @@ def null_histogram(test: BootstrapTest, title: str = "") -> Figure:
 def profile_curve(profiles: BoundedProfiles, name: str, title: str = "") -> Figure:
     """One parameter's profile likelihood, with its 95% interval shaded."""
     profile, label = profiles.profiles[name], LABELS[name]
-    label = label[0].upper() + label[1:]
+    label = upper_first(label)
     best = max(profile.log_likelihood.max(), profiles.fit.log_likelihood)
     drop = best - profile.threshold
     y = Axis("Δ log-likelihood", (-2.2 * drop, 0.25 * drop))

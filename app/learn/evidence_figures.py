@@ -38,11 +38,11 @@ def false_bounds(data: Dataset) -> Figure:
 
 
 def rates_against_luck(test: Any) -> Figure:
-    return _against_luck(test, "Does the rate vary?", "Gain in fit from varying rates")
+    return _against_luck(test, "Does the rate vary?", "How much better varying rates fit")
 
 
 def bounds_against_luck(test: Any) -> Figure:
-    return _against_luck(test, "Are there bounds?", "Gain in fit from bounds")
+    return _against_luck(test, "Are there bounds?", "How much better bounds fit")
 
 
 def _against_luck(test: Any, title: str, statistic: str) -> Figure:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from traitscope.app.figures import style
-from traitscope.app.figures.landscape import fitted_layers, tip_bars
+from traitscope.app.figures.landscape import fitted_layers, tips_layer
 from traitscope.app.figures.spec import Axis, Colours, Figure, Layer, xy
 from traitscope.app.learn.datasets import BOUND
 from traitscope.app.learn.path_figures import LABEL_SIZE, TIME_TICKS, broken, constraints
@@ -40,7 +40,7 @@ def settling(data: Dataset) -> Figure:
 def recovered(data: Dataset, fit: LandscapeFit | None) -> Figure:
     """Today's species under the true long-run density, and the fitted one once there is a fit."""
     fit = fit if fit and fit.data is data else None
-    bars, density = tip_bars(data.values, (-BOUND, BOUND)), true_density(data)
+    bars, density = tips_layer(data.values, (-BOUND, BOUND)), true_density(data)
     top = max(0.5, 1.35 * density.max(), 1.35 * bars.columns["y1"].max())
     layers = {
         "tips": bars,

@@ -27,14 +27,14 @@ class Step(NamedTuple):
 STEPS = {
     1: Step(
         "Wander",
-        "How large must H/τ be before the bounds leave a mark on today's species?",
+        "How long must lineages wander before the bounds leave a mark on today's species?",
         "In Brownian motion a trait takes tiny random steps. Here the same steps on one tree are "
         "left free, bounced off bounds, or pulled to the middle: follow the bold lineage. H is the "
         "tree's age, and τ the typical time to cross between the bounds.",
     ),
     2: Step(
         "Forget",
-        "Slide H/τ up. When can you no longer tell where the trait started?",
+        "Give the trait more time. When can you no longer tell where the trait started?",
         "The curve shows where a lineage is likely to be today. A bound acts as a mirror: the part "
         "of the bell curve that would cross it is folded back in. On the right, 1,000 simulated "
         "species check the prediction.",
@@ -72,6 +72,6 @@ STEPS = {
         "Shape a landscape. Can a fit recover it from today's species alone?",
         "Lineages still take random steps, but now they also tend to climb. Try one peak, two, a "
         "slope or a plain, and press Play. Then fit: it sees the tree and today's species, and "
-        "not your landscape. Lower H/τ to give the lineages less time to explore.",
+        "not your landscape. Then give the lineages less time to explore.",
     ),
 }

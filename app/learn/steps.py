@@ -28,6 +28,7 @@ from traitscope.app.views.widgets.elements import Element, about, heading, line,
 from traitscope.app.views.widgets.inputs import Button, Choice, Switch
 
 _LETTERING = 15
+_WANDERED = "Time to wander, H/τ"
 
 
 class StepView:
@@ -90,7 +91,7 @@ class Wander(StepView):
         for figure, one in zip(figures, data.values(), strict=True):
             figure.children.append(self.opener(one))
         self.answer_from(answers.wander, data["bm"], ratios=stops(ratio))
-        controls = [dial("H/τ", ratio), Player(setting.time, WALLED_PROCESSES)]
+        controls = [dial(_WANDERED, ratio), Player(setting.time, WALLED_PROCESSES)]
         return figures, heading(about(data["bounded"], readings.bounces)), controls
 
 
@@ -111,7 +112,7 @@ class Forget(StepView):
             Switch("Make the species related", setting.related),
         )
         self.answer_from(answers.forget, data, ratios=stops(setting.spread))
-        controls = [dial("H/τ", setting.spread), dial("Start", setting.start, 0.25), switches]
+        controls = [dial(_WANDERED, setting.spread), dial("Start", setting.start, 0.25), switches]
         return figures, self.reading(about(data, readings.flatness), data), controls
 
 
@@ -256,7 +257,7 @@ class Landscape(StepView):
             css="primary",
         )
         self.answer = lambda: answers.landscape(fit.result)
-        controls = [dial("H/τ", setting.settling), Player(setting.playing, ["settling"])]
+        controls = [dial(_WANDERED, setting.settling), Player(setting.playing, ["settling"])]
         words = line(heading(about(data, readings.settled), css="reading"), run, self.opener(data))
         return figures, stack(cards, words), controls
 

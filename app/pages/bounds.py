@@ -34,7 +34,7 @@ from traitscope.inference.profiles import LABELS, BoundedProfiles, grid_converge
 from traitscope.landscape.fit import fit_landscape
 from traitscope.landscape.result import LandscapeFit
 from traitscope.landscape.verdicts import landscape_test
-from traitscope.wording import format_number
+from traitscope.wording import format_number, upper_first
 
 _HEIGHT, _TALL = 185, 240
 
@@ -151,8 +151,8 @@ class BoundsPage(Page):
         return blocks(
             block(
                 "How often lineages met the bounds",
-                "H/τ is the tree's height over the time that a lineage takes to cross from one "
-                "bound to the other.",
+                "The more often a lineage has crossed from one bound to the other, the less "
+                "today's species say about the past.",
                 text(self._crossing, "crossing follows"),
                 caption(
                     "Bounds taken from the data are only the extremes of this sample. For limits "
@@ -174,8 +174,7 @@ class BoundsPage(Page):
             return ""
         if fit.saturated:
             return str(next(note for note in fit.notes if note.code == "saturated"))
-        value = "" if fit.h_over_tau is None else f" = {fit.h_over_tau:.3g}"
-        return f"H/τ{value}: {fit.describe_h_over_tau(bool(test and test.supported))}."
+        return f"{upper_first(fit.describe_crossings(bool(test and test.supported)))}."
 
 
 def _describe_landscape(fit: LandscapeFit) -> Words:

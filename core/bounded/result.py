@@ -104,7 +104,7 @@ class BoundedFit(Result, WithAncestors):
             ("upper bound", describe_bound(self.upper, self.upper_rule)),
         ]
         if self.h_over_tau is not None and not self.saturated:
-            rows.append(("H/τ", f"{self.h_over_tau:.3g}: {self.describe_h_over_tau()}"))
+            rows.append(("crossings", self.describe_crossings()))
         return [
             *rows,
             *noise_fact(self.fitted_se),
@@ -112,13 +112,14 @@ class BoundedFit(Result, WithAncestors):
             ("grid", f"{self.grid} (error {self.grid_error:.1g})"),
         ]
 
-    def describe_h_over_tau(self, supported: bool = False) -> str:
+    def describe_crossings(self, supported: bool = False) -> str:
         """What H/τ says, in words: nothing, unless the bounds are known or `supported`."""
         if self.h_over_tau is None:
-            return "not defined without two bounds"
+            return "without two bounds, there is no interval for lineages to cross"
+        words = "how often lineages met these bounds means nothing unless the tests support them"
         if supported or self.lower_rule == self.upper_rule == "known":
-            return describe_crossing(self.h_over_tau)
-        return "not to be interpreted unless the bounds test supports these bounds"
+            words = describe_crossing(self.h_over_tau)
+        return f"{words} (tree's age over the time to cross, H/τ = {self.h_over_tau:.2g})"
 
     @cached_property
     def _ancestors(self) -> Ancestors:

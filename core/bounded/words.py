@@ -25,8 +25,8 @@ def describe_crossing(h_over_tau: float) -> str:
     if h_over_tau < 1:
         return "the bounds have shaped the trait, and recent history can still be read"
     if h_over_tau < 10:
-        return "lineages have crossed the whole interval, so deep ancestors cannot be told"
-    return "lineages have crossed the interval many times, so σ² and ancestors can hardly be told"
+        return "lineages have crossed the whole interval, so deep ancestors cannot be estimated"
+    return "lineages have crossed many times, so the rate and the ancestors can hardly be estimated"
 
 
 def bounds_in_words(fit: Any) -> str:

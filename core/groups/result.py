@@ -13,7 +13,7 @@ from traitscope.effects.result import OnBackground, describe_naive
 from traitscope.groups.occupancy import Occupancy
 from traitscope.groups.words import history_method
 from traitscope.result import Fact, noise_fact
-from traitscope.wording import format_number, ratio_with_interval
+from traitscope.wording import format_number, ratio_with_interval, upper_first
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -114,7 +114,7 @@ class GroupRates(OnBackground):
         facts = [self.background_fact(), *noise_fact(self.fitted_se)]
         clear = bool((self.ratios[1] > 1).any() or (self.ratios[2] < 1).any())
         edge = self.edge_remarks(clear) if len(self.rates) == 2 else []
-        return [naive, *edge, *(f"{name[0].upper()}{name[1:]}: {words}." for name, words in facts)]
+        return [naive, *edge, *(f"{upper_first(name)}: {words}." for name, words in facts)]
 
     def estimates(self) -> dict[str, Any]:
         found: dict[str, Any] = {"groups_lam": self.lam, "groups_naive_p": self.naive_p_value}

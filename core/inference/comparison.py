@@ -20,6 +20,7 @@ from traitscope.models import MODELS
 from traitscope.multirate.problem import TieRule
 from traitscope.parallel import INLINE, Progress, part_of, run_jobs
 from traitscope.result import Fact, Score, json_value
+from traitscope.wording import upper_first
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -87,7 +88,7 @@ class ModelComparison(BoundsVerdict):
             return [TRUST]
         fit, lines = self.bounded, [TRUST, self.verdict]
         if fit.h_over_tau is not None and not fit.saturated:
-            lines.append(f"H/τ = {fit.h_over_tau:.3g}: {fit.describe_h_over_tau(self.supported)}.")
+            lines.append(f"{upper_first(fit.describe_crossings(self.supported))}.")
         return lines
 
     def methods(self) -> list[str]:

@@ -165,8 +165,7 @@ class Verdicts(Result):
         where = " and ".join(f"the {side} bound at {x:.4g}" for side, x in sides if x is not None)
         if fit.h_over_tau is None or fit.saturated:
             return [f"The trait was reflected at {where}."]
-        meaning = fit.describe_h_over_tau(supported=True)
-        return [f"With {where}, {meaning} (H/τ = {fit.h_over_tau:.2g})."]
+        return [f"With {where}, {fit.describe_crossings(supported=True)}."]
 
     def heading(self) -> str:
         return self.paragraph

@@ -12,7 +12,7 @@ from traitscope.app.views.widgets.inputs import Button
 from traitscope.bounded.result import BoundedFit
 from traitscope.multirate.result import MultirateFit
 from traitscope.notes import as_notes
-from traitscope.wording import clipped, format_number
+from traitscope.wording import clipped, format_number, upper_first
 
 
 def rate_verdict(analysis: Analysis) -> Element:
@@ -108,4 +108,4 @@ def _bounded(fit: BoundedFit) -> str:
 
 def _line(fit: MultirateFit | BoundedFit, estimates: str) -> str:
     error = "" if fit.fitted_se is None else f", tip error {fit.fitted_se:.2g}"
-    return f"{model_name(fit).capitalize()}: {estimates}{error}."
+    return f"{upper_first(model_name(fit))}: {estimates}{error}."

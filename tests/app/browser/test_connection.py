@@ -110,7 +110,11 @@ def test_a_link_holds_the_whole_view_and_back_returns_to_the_last_page_or_step(v
     turn_to(page, "Learn")
     press(page, "3 Rates")
     expect(said(page, "Which λ makes")).to_be_visible()
-    for words in ("How large must H/τ be", "Evidence for each λ", "Which model|The data ask"):
+    for words in (
+        "How long must lineages wander",
+        "Evidence for each λ",
+        "Which model|The data ask",
+    ):
         page.go_back()
         expect(said(page, re.compile(words))).to_be_visible()
     expect(page.get_by_label("Grey out uncertain rates")).to_be_checked()

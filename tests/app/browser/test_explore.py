@@ -42,7 +42,8 @@ def test_the_first_screen_holds_everything_and_each_control_changes_its_own_plot
     colours = columns(page, "tree", "branches")
     lower = changes(page, "density", "bounds", page.get_by_label("Upper bound").click)
     assert lower["y0"] == [ANOLES.values.min()]
-    changes(page, "density", "slice", lambda: page.locator(".grid-slider input").fill("1"))
+    changes(page, "density", "slice", lambda: page.locator(".grid-slider input").press("End"))
+    page.locator(".grid-slider input").fill("1")
     expect(said(page, "With 16, the log-likelihood")).to_be_visible()
     page.locator(".time-slider input").fill("0.5")
     wait_for(page, "density", "time", lambda found: found["x0"] == [ANOLES.tree.height / 2])
@@ -70,9 +71,10 @@ def test_a_known_bound_keeps_the_rates_inside_and_then_every_control_moves_every
     for act in (
         page.get_by_label("Upper bound").click,
         lambda: enter(page, "Smoothing λ", "3"),
-        lambda: page.locator(".grid-slider input").fill("1"),
+        lambda: page.locator(".grid-slider input").press("End"),
     ):
         changes(page, "density", "density", act)
+    page.locator(".grid-slider input").fill("1")
     shows_fit(page, MAMMALS, 3, lower=0.5, grid=16)
     page.get_by_label(switch).click()
     shows_fit(page, MAMMALS, 3)

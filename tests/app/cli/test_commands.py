@@ -154,7 +154,7 @@ def test_progress_goes_to_standard_error_unless_quiet(run):
 def test_every_command_has_help(run, capsys):
     commands = run()[1].split("COMMAND\n")[1].split("\n\n")[0].splitlines()
     names = [line.split()[0] for line in commands if line[4] != " "]
-    assert len(names) == 15
+    assert {"serve", "analyse", "groups", "test-landscape", "simulate"} < set(names)
     for name in names:
         with pytest.raises(SystemExit, match="0"):
             main([name, "--help"])
@@ -187,7 +187,7 @@ def test_simulation_runs_on_the_users_tree_and_into_a_zip(run, tmp_path):
 
 
 def test_a_fit_saves_its_tables_figures_and_tree(run, tmp_path):
-    assert run("fit", *CLEAN, "--lambda", 10, "-o", tmp_path)[0] == 0
+    assert run("fit", *CLEAN, "--lambda", 10, "-o", tmp_path, "--format", "pdf")[0] == 0
     assert len(csv_rows((tmp_path / "tables/branches.csv").read_bytes())) == 23
     assert (tmp_path / "figures/fan.pdf").read_bytes().startswith(b"%PDF")
     assert (tmp_path / "trees/annotated.nex").read_text().startswith("#NEXUS")

@@ -208,8 +208,8 @@ def test_bad_settings_are_refused_by_name(mammals, options, message):
 
 def test_h_over_tau_is_interpreted_only_for_known_or_supported_bounds(mammals):
     fit = ts.fit_bounded(mammals)
-    assert "not to be interpreted" in fit.summary()
-    assert "shaped the trait" in fit.describe_h_over_tau(supported=True)
+    assert "means nothing unless" in fit.summary()
+    assert "shaped the trait" in fit.describe_crossings(supported=True)
     assert "few lineages" in ts.fit_bounded(mammals, -5, 12).summary()
     assert "H/τ" not in ts.fit_bounded(mammals, upper=None).summary()
 

@@ -15,7 +15,7 @@ def test_aic_favours_bounds_on_the_mammals_and_the_verdict_does_not():
     assert table.loc["bounded", "aicc"] == pytest.approx(148.855 + 40 / 44, abs=2e-3)
     assert not comparison.supported
     assert comparison.verdict.startswith("No evidence of bounds")
-    assert "not to be interpreted" in comparison.summary()
+    assert "means nothing unless" in comparison.summary()
 
 
 def test_supported_bounds_have_their_h_over_tau_interpreted():
@@ -23,7 +23,7 @@ def test_supported_bounds_have_their_h_over_tau_interpreted():
     data = bounded_data(150, 1.0)
     comparison = ts.compare_models(data, replicates=19, progress=lambda *step: seen.append(step))
     assert comparison.supported
-    assert "not to be interpreted" not in comparison.summary()
+    assert "means nothing unless" not in comparison.summary()
     assert seen == sorted(seen)
     assert seen[-1][0] == seen[-1][1]
     saved = json.loads(json.dumps(comparison.to_dict(), allow_nan=False))

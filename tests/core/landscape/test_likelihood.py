@@ -2,8 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from landscape_reference import Spectral, quartic, small
-from scipy.stats import multivariate_normal
+from landscape_reference import Spectral, normal_log_likelihood, quartic, small
 
 import traitscope as ts
 from traitscope.landscape.likelihood import Detail
@@ -62,18 +61,6 @@ def test_a_flat_landscape_is_the_bounded_model(name, bounds):
     fit, flat = ts.fit_landscape(data, *bounds, shape=(0, 0, 0)), ts.fit_bounded(data, *bounds)
     assert fit.log_likelihood == pytest.approx(flat.log_likelihood, abs=0.002)
     assert (fit.sigma2, fit.k) == (pytest.approx(flat.sigma2, rel=0.01), flat.k)
-
-
-def normal_log_likelihood(data, sigma2, alpha=0.0, optimum=0.0, trend=0.0):
-    """By dense matrices, at the root that generalised least squares gives."""
-    tree = data.tree
-    depth = tree.depth[tree.tips]
-    shared = np.array([[tree.depth[tree.ancestor([i, j])] for i in tree.tips] for j in tree.tips])
-    gathered = np.expm1(2 * alpha * shared) / (2 * alpha) if alpha else shared
-    kept = np.exp(-alpha * depth)
-    covariance = sigma2 * gathered * np.outer(kept, kept) + np.diag(data.se**2)
-    rest, weights = data.values - optimum - trend * depth, np.linalg.solve(covariance, kept)
-    return multivariate_normal.logpdf(rest, kept * (weights @ rest) / (weights @ kept), covariance)
 
 
 @pytest.fixture(scope="module")

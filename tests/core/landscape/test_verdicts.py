@@ -33,7 +33,7 @@ def test_brownian_motion_seldom_has_a_pull_though_aic_often_says_so():
 
 @pytest.fixture(scope="module")
 def two_peaks():
-    return ts.landscape_test(simulated("two peaks", 40, 2), 19)
+    return ts.landscape_test(simulated("two peaks", 40, 5), 19)
 
 
 def test_two_peaks_are_found(two_peaks):

@@ -220,6 +220,7 @@ def test_the_examples_are_whole_and_credited():
         "turtles": 226,
         "primates": 233,
         "fruit": 351,
+        "grunts": 49,
     }
     assert {name: ts.example(name).tree.n_tips for name in EXAMPLES} == sizes
     assert all(ts.example(name).credit for name in EXAMPLES)

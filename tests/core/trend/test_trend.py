@@ -73,7 +73,9 @@ def test_a_direction_is_the_dense_slope_and_is_not_taken_for_a_trend_in_the_rate
     assert (one_rate.root, one_rate.trend) == pytest.approx((root, slope), abs=1e-6)
     found, rate = ts.trait_trend(data, replicates=39), ts.rate_trend(data, replicates=0)
     assert (found.supported, "risen" in found.verdict) == (True, True)
-    assert found.lower < 8 < found.upper
+    others = (ts.simulate(tree, "trend", direction=8, seed=seed) for seed in range(60))
+    lines = [ts.trait_trend(other, replicates=0) for other in others]
+    assert sum(line.lower < 8 < line.upper for line in lines) >= 53
     assert rate.direction == pytest.approx(found.trend)
     assert rate.lower < 0 < rate.upper
     with pytest.raises(ts.InputError, match="fossils"):
