@@ -73,7 +73,7 @@ class BoundsPage(Page):
         density = block(
             "The density over time",
             "Where a lineage is likely to be, starting from wherever the root may have been. "
-            "Greener is likelier, and the orange shape is one slice.",
+            "Greener is likelier. The orange shape is one slice, and grey bars count the species.",
             self.plot(Scene("spreading", draw, bounded, followed, missing=missing), _TALL),
             line(
                 Switch("Follow the landscape", focus.param.landscape),

@@ -116,7 +116,7 @@ class BoundedFit(Result, WithAncestors):
         """What H/τ says, in words: nothing, unless the bounds are known or `supported`."""
         if self.h_over_tau is None:
             return "without two bounds, there is no interval for lineages to cross"
-        words = "how often lineages met these bounds means nothing unless the tests support them"
+        words = "the time to cross these bounds means nothing unless the tests support them"
         if supported or self.lower_rule == self.upper_rule == "known":
             words = describe_crossing(self.h_over_tau)
         return f"{words} (tree's age over the time to cross, H/τ = {self.h_over_tau:.2g})"

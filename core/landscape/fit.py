@@ -39,6 +39,11 @@ AT_LIMIT = Note(
     "steepest-landscape",
     "The landscape is as steep as the search allows, so the data do not say how steep it is.",
 )
+AT_EXTREMES = Note(
+    "bounds-at-extremes",
+    "The landscape fits best with its bounds at the data's extremes, so they differ from those of "
+    "the flat bounded model.",
+)
 
 
 class Settled(NamedTuple):
@@ -190,6 +195,8 @@ def _report(
 ) -> LandscapeFit:
     likelihood, point, noisy = family.likelihood, optimum.point, flat.errors.fitted
     notes = [note for note in flat.notes if note.code == "beyond-bound"]
+    if not np.allclose(walls, _candidate_walls(flat, given)[-1], 0, 1e-4 * np.ptp(walls)):
+        notes.append(AT_EXTREMES)
     if not given and family.is_at_limit(point):
         notes.append(AT_LIMIT)
     if not settled.error <= ACCURACY:

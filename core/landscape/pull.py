@@ -16,7 +16,7 @@ _WORDING = Wording(
     "of a pull toward one optimum",
     "Evidence of a pull ({p}): the trait is held in more than Brownian motion allows, toward "
     "an optimum or by bounds.",
-    "Brownian motion can look this much held in by chance",
+    "under Brownian motion, one optimum can improve the fit this much by chance",
     "log-likelihood gained by OU over BM",
     "a pull toward an optimum against Brownian motion",
 )

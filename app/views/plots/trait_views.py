@@ -78,7 +78,7 @@ class DensityView(View):
         focus = focus or Focus()
         self.plot = _plot(_compact(density_scene(model, focus, rates, test)), model, focus, height)
         self.slider = line(
-            caption("Greener is likelier. Time of the orange slice:"),
+            caption("Greener is likelier; bars count species. Time of the slice:"),
             Slider("Time of the slice", focus.param.time, (0, 1, 0.005), css="time-slider"),
         )
         self.element = stack(self.plot, self.slider, css="tight")

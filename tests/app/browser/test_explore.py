@@ -20,6 +20,7 @@ from browsing import (
 from playwright.sync_api import expect
 
 import traitscope as ts
+from traitscope.app.learn.datasets import simulated
 
 MAMMALS, ANOLES = ts.example("mammals"), ts.example("anoles")
 
@@ -86,9 +87,9 @@ def test_a_known_bound_keeps_the_rates_inside_and_then_every_control_moves_every
 
 
 def test_the_verdict_offers_supported_bounds_and_its_other_advice_in_one_click(visit):
-    page = visit()
+    page = visit("?sim=mystery_9")
     press(page, "Fit the rates inside these bounds")
-    shows_fit(page, ANOLES, "auto", lower="min", upper="max")
+    shows_fit(page, simulated("mystery_9"), "auto", lower="min", upper="max")
 
     page = visit("?example=mammals&without=U._arctos")
     shows_fit(page, MAMMALS.without("U._arctos"), "auto")

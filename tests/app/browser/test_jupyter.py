@@ -65,5 +65,5 @@ def test_the_dashboard_is_live_in_jupyterlab_and_true_after_a_reload(visit, tmp_
         for which, file in zip(("tree", "table"), CLEAN, strict=True):
             give(page, which, file)
         press(page, "Explore these data")
-        wait_for(page, "tree", "names", lambda found: "Homo_sapiens" in found["text"])
+        wait_for(page, "tree", "names", lambda found: "Homo sapiens" in found["text"])
         page.close()

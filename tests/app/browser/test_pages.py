@@ -41,7 +41,7 @@ def test_clicking_the_evidence_curve_sets_lambda_and_the_bounds_page_follows_the
     turn_to(page, "Bounds")
     expect(page.locator(".models table")).to_contain_text("-70.43")
     expect(page.locator(".models table")).to_contain_text("Variable rates within bounds")
-    expect(page.locator(".crossing")).to_contain_text("not to be interpreted")
+    expect(page.locator(".crossing")).to_contain_text("means nothing unless")
     expect(page.locator(".lower-interval")).to_contain_text("to 0.9163")
     wait_for(page, "against bm", "simulated")
     enter(page, "Lower at", "0")
@@ -95,7 +95,7 @@ def test_a_saved_figure_is_the_one_on_screen(visit):
 
 
 def test_a_figure_is_saved_for_a_journal_as_its_preview_shows_it(visit):
-    page = visit("?page=download&example=mammals&species=U._arctos + C._lupus")
+    page = visit("?page=download&example=mammals&species=U._arctos+%2B+C._lupus")
     choose(page, "Size", "One column (85 mm)")
     enter(page, "Height (mm)", "120")
     for label in (
@@ -150,9 +150,8 @@ def test_from_two_files_to_a_report_with_awkward_names_kept_as_text(visit):
     give(page, "tree", AWKWARD_TREE[:30], "cut.nwk")
     expect(page.get_by_role("alert").filter(has_text="cut.nwk")).to_be_visible()
     turn_to(page, "Explore")
-    assert wait_for(page, "tree", "names", lambda found: len(found["text"]) < 82)["text"] == list(
-        AWKWARD_NAMES
-    )
+    names = wait_for(page, "tree", "names", lambda found: len(found["text"]) < 82)["text"]
+    assert names == [name.replace("_", " ") for name in AWKWARD_NAMES]
     expect(said(page, "vidence of bounds")).to_be_visible()
     nodes = columns(page, "tree", "nodes")
     tip = nodes["label"].index("<b>x</b>")

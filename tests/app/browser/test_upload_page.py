@@ -47,7 +47,7 @@ def test_the_unit_of_time_reaches_the_plots_as_text(page):
     press(page, "Explore these data")
     page.wait_for_function(
         """[...Bokeh.documents[0].all_models].some(
-             (model) => model.axis_label === "Time from the root (<b>Myr)")"""
+             (model) => model.axis_label === "Time before the present (<b>Myr)")"""
     )
 
 

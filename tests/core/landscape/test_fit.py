@@ -51,6 +51,13 @@ def test_with_noise_it_fits_at_least_as_well_as_flat_bounds():
     assert fit.fitted_se == pytest.approx(0.25, abs=0.1)
 
 
+def test_bounds_that_differ_from_the_flat_models_are_noted(mammals):
+    turtles = ts.fit_landscape(ts.example("turtles"))
+    assert turtles.lower == turtles.data.values.min() < ts.fit_bounded(turtles.data).lower
+    assert "bounds-at-extremes" in [note.code for note in turtles.notes]
+    assert not mammals.notes
+
+
 @pytest.mark.parametrize("bounds", [(None, None), (0, None)])
 def test_without_a_bound_it_fits_at_least_as_well_as_ou(bounds):
     fit = ts.fit_landscape(MAMMALS, *bounds)

@@ -224,7 +224,7 @@ def test_the_examples_are_whole_and_credited():
     }
     assert {name: ts.example(name).tree.n_tips for name in EXAMPLES} == sizes
     assert all(ts.example(name).credit for name in EXAMPLES)
-    assert [name for name in EXAMPLES for _ in ts.example(name).notes] == ["fruit"]  # polytomies
+    assert [name for name in EXAMPLES for _ in ts.example(name).notes] == ["fruit", "grunts"]
     assert by_name(ts.example("mammals"))["U._maritimus"] == pytest.approx(math.log(265))
     assert by_name(ts.example("anoles", "HL"))["ahli"] == 2.88266
     assert ts.example("anoles") is ts.example("anoles", "SVL")
