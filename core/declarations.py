@@ -5,6 +5,7 @@ imported until one of them is called.
 """
 
 import inspect
+import math
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
@@ -92,6 +93,8 @@ class Analysis:
         Those of its result's figures that a report shows, unless it is asked for all.
     role
         "finding" comes first in a report and "diagnostic" last; "extra" is only in a full one.
+    most_tips
+        On a larger tree it is slow, and only a full report runs it.
     cost
         Roughly its share of a report's time, for the progress bar.
     """
@@ -109,6 +112,7 @@ class Analysis:
     needs: str = ""
     figures: tuple[str, ...] = ()
     role: Literal["finding", "diagnostic", "extra"] = "finding"
+    most_tips: float = math.inf
     cost: float = 1.0
 
     def pick(self, chosen: Mapping[str, Any]) -> dict[str, Any]:
@@ -158,13 +162,14 @@ class Scenario:
 class Row:
     """A row in the table of models: its key, its name, and a function that gives its `Score`.
 
-    `needs` is as for an `Analysis`.
+    `needs` is as for an `Analysis`. Past `most_tips`, the row is given only when it is asked for.
     """
 
     key: str
     name: str
     function: str
     needs: str = ""
+    most_tips: float = math.inf
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,7 @@ def page(
         summary=figure(SUMMARY),
         sections={title: list(map(described, parts)) for title, parts in sections.items()},
         tips=_extreme_tips(plan.results["intervals"]),
+        too_slow=plan.too_slow,
         texts=texts,
         tables=sorted(name for name in files if not name.startswith("figures/")),
     )

@@ -62,12 +62,21 @@ class Plan:
         yield Step(COMPARISON.name, COMPARISON, "The tests", {"replicates": 0})
         for model in MODELS.values():
             for analysis in (model.fit, *model.analyses):
-                wanted = applies(analysis, self.data) and (self.full or analysis.role != "extra")
+                wanted = applies(analysis, self.data) and (self.full or self._is_usual(analysis))
                 if CLADE in analysis.settings:
                     for number, clade in enumerate(self._clades, 1):
                         yield Step(f"clade_{number}", analysis, model.title, {CLADE.name: clade})
                 elif analysis.heading and wanted:
                     yield Step(analysis.name, analysis, model.title)
+
+    def _is_usual(self, analysis: Analysis) -> bool:
+        return analysis.role != "extra" and self.data.tree.n_tips <= analysis.most_tips
+
+    @property
+    def too_slow(self) -> list[str]:
+        """The titles of the models that were left out for the size of the tree."""
+        slow = (model for model in MODELS.values() if self.data.tree.n_tips > model.fit.most_tips)
+        return [] if self.full else [model.title for model in slow]
 
     def run(self, executor: Executor | None, progress: Progress) -> None:
         for key in ("bounded", "multirate"):  # So that a bad setting is refused before slow work.

@@ -14,7 +14,7 @@ import numpy as np
 from traitscope.arrays import Floats
 from traitscope.jit import kernel
 
-_LONGEST_STEP = 1.0
+_FAR = 30.0  # A gain that is promised only far from the maximum.
 _MOST_STEPS = 100
 
 Function = Callable[[Floats], tuple[float, Floats]]
@@ -34,6 +34,8 @@ def maximise(
     curvature: Floats,
     tolerance: float,
     to_beat: float = -math.inf,
+    enough: float = math.inf,
+    longest: float = 1.0,
 ) -> Maximum:
     """The local maximum above `start`, in coordinates for which a change of 1 is large.
 
@@ -43,15 +45,19 @@ def maximise(
         An estimate of minus the Hessian, positive definite.
     tolerance
         The search ends when a step promises less than this. That step is taken on trust.
-    to_beat
-        It also ends as soon as this value is plainly out of reach.
+    to_beat, enough
+        It also ends as soon as the first value is plainly out of reach, or the second is passed.
+    longest
+        Steps start at a length of at most 1. Far from the maximum, they may double up to this.
     """
-    point, curvature = start, curvature.copy()
+    point, curvature, reach = start, curvature.copy(), 1.0
     value, slope = function(point)
     for steps in range(_MOST_STEPS):
-        step, promise = _newton_step(point, slope, curvature, *box)
+        step, promise = _newton_step(point, slope, curvature, *box, reach)
         if not math.isfinite(value + promise) or value + 5 * promise + 5 * 0.65**steps < to_beat:
             return Maximum(point, value, math.isfinite(value))
+        if value > enough:
+            return Maximum(point, value, True)
         if promise < tolerance:
             return Maximum(
                 np.minimum(np.maximum(point + step, box[0]), box[1]), value + promise, True
@@ -65,13 +71,14 @@ def maximise(
                 break
         else:  # What is left to gain is within the error of the slopes.
             return Maximum(point, value, promise < 0.1)
+        reach = min(2 * reach, longest) if shrink == 1 and promise > _FAR else max(reach / 2, 1.0)
         point, value, slope = trial, height, new_slope
     return Maximum(point, value, False)
 
 
 @kernel
 def _newton_step(
-    point: Floats, slope: Floats, curvature: Floats, low: Floats, high: Floats
+    point: Floats, slope: Floats, curvature: Floats, low: Floats, high: Floats, reach: float
 ) -> tuple[Floats, float]:
     """The step in the coordinates that no wall holds, cut to length, and the gain at its end."""
     n = len(point)
@@ -88,12 +95,12 @@ def _newton_step(
             step[row] -= factor * step[i]
             for j in range(n):
                 matrix[row, j] -= factor * matrix[i, j]
-    promise, longest = 0.0, _LONGEST_STEP
+    promise, longest = 0.0, reach
     for i in range(n):
         step[i] /= matrix[i, i]
         promise, longest = promise + step[i] * slope[i] / 2, max(longest, abs(step[i]))
     for i in range(n):
-        step[i] *= _LONGEST_STEP / longest
+        step[i] *= reach / longest
     return step, promise
 
 

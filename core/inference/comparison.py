@@ -124,11 +124,11 @@ def _row(key: str, score: Score) -> dict[str, Any]:
 
 
 def _fits(key: str, data: Dataset) -> bool:
-    """A model for the groups needs some, and a few tips for each."""
+    """Whether it is given by default. A model for groups needs some, and a few tips for each."""
     enough = not ROWS[key].needs or data.tree.n_tips > 3 + len(
         data.groups.names if data.groups else ()
     )
-    return applies(ROWS[key], data) and enough
+    return applies(ROWS[key], data) and enough and data.tree.n_tips <= ROWS[key].most_tips
 
 
 def compare_models(
@@ -153,7 +153,8 @@ def compare_models(
     ties
         As for `fit_multirate`.
     models
-        The keys of the rows to give besides "bm", "ou", "eb" and "bounded". By default all.
+        The keys of the rows to give besides "bm", "ou", "eb" and "bounded". By default all, but
+        "landscape" only up to 1,000 tips.
     replicates
         For each test; 0 skips them.
     seed, executor, progress

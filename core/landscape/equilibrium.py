@@ -1,6 +1,5 @@
 """What a landscape comes to in the long run: its density, its peaks, and how long that takes."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
@@ -13,7 +12,7 @@ Heights = Callable[[Floats], Floats]
 
 _CELLS = 1000
 _LEVEL = 1e-9  # A dip in V that is no deeper is rounding.
-_OUT_OF_SIGHT = 60.0  # In V, above the floor of the landscape.
+_OUT_OF_SIGHT = 60.0  # In V, above the outermost dip on each side.
 
 
 def long_run_density(height: Floats, x: Floats) -> Floats:
@@ -42,25 +41,32 @@ def relaxation_variance(height: Heights, bounds: Interval) -> float:
     """The σ²t over which the slowest departure from the long-run density shrinks by a factor e.
 
     It is the largest eigenvalue of the process's Green's function, by power iteration. Each round
-    is two integrals, so that a high ridge between two peaks costs no accuracy.
+    is two integrals, so that a high ridge between two peaks costs no accuracy. The mode is measured
+    by its range, since a peak that is all but empty in the long run can still trap a lineage.
     """
-    x = np.linspace(*bounds, _CELLS + 1)
-    v = height(x)
-    low, high = np.flatnonzero(v < v.min() + _OUT_OF_SIGHT)[[0, -1]]
-    x = np.linspace(x[max(low - 1, 0)], x[min(high + 1, _CELLS)], 2 * _CELLS + 1)
+    x = np.linspace(*_in_sight(height, bounds), 2 * _CELLS + 1)
     v, gap = height(x), x[2] - x[0]
-    density = np.exp(np.maximum(v.min() - v, -300))
+    density = np.exp(np.maximum(v.min() - v, -600))
     mass, between = density[1::2] / density[1::2].sum(), density[2:-1:2] / density[1::2].sum()
-    mode, variance = np.linspace(-1, 1, _CELLS), 0.0
+    mode, variance = np.linspace(0, 1, _CELLS), 0.0
     for _ in range(200):
-        mode = mode - mass @ mode
-        mode /= math.sqrt(mass @ mode**2)
+        excess = mass * (mode - mass @ mode)
         # Each flux is summed from the nearer end, or rounding would swamp the thin tail there.
-        upward, downward = -np.cumsum(mass * mode)[:-1], np.cumsum((mass * mode)[::-1])[-2::-1]
+        upward, downward = -np.cumsum(excess)[:-1], np.cumsum(excess[::-1])[-2::-1]
         flux = np.where(np.cumsum(mass)[:-1] < 0.5, upward, downward)
-        before, variance = variance, float(2 * gap**2 * (flux**2 / between).sum())
+        mode = np.r_[0.0, np.cumsum(flux / between)]
+        before, variance = variance, float(2 * gap**2 * mode[-1])
         if abs(variance - before) < 1e-7 * variance:
             break
-        mode = np.r_[0.0, np.cumsum(flux / between)]
         mode /= mode[-1]
     return variance
+
+
+def _in_sight(height: Heights, bounds: Interval) -> Interval:
+    """The range without its outer slopes, where they have risen too high to matter."""
+    x, dips = np.linspace(*bounds, _CELLS + 1), find_peaks(height, bounds, at_walls=True)
+    if not len(dips):
+        return bounds
+    v, (left, right) = height(x), height(dips[[0, -1]]) + _OUT_OF_SIGHT
+    low, high = x[(x < dips[0]) & (v > left)], x[(x > dips[-1]) & (v > right)]
+    return float(low.max(initial=bounds[0])), float(high.min(initial=bounds[1]))

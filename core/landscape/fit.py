@@ -33,7 +33,8 @@ _GENTLE_RISE = 15.0
 _RESOLUTIONS = 1.0, 1.5, 2.2, 3.2, 4.7, 7.0
 _RISES = 12.0, 50.0, 200.0, 800.0
 _HARMLESS = 0.2  # An error in the log-likelihood that is too small to move its maximum.
-_SLOPE = 6.0
+_SLOPES = -6.0, 6.0, -20.0, 20.0
+_FAR_BETTER = 30.0  # With so much gained over flat bounds, other walls start from that shape.
 
 AT_LIMIT = Note(
     "steepest-landscape",
@@ -98,10 +99,12 @@ def fit_landscape(
                 "This landscape is too steep to follow across so wide a range. Make it gentler, "
                 "or bring the bounds closer to the data."
             )
+        best = max((one[0].log_likelihood for one in found), default=-math.inf)
         starts = list(_starts(family, flat, thorough=not found))
+        if best > flat.log_likelihood + _FAR_BETTER:
+            starts = [found[0][0].point]
         if sigma2 is not None:
             starts = [start._replace(sigma2=sigma2 / units.rate) for start in starts]
-        best = max((one[0].log_likelihood for one in found), default=-math.inf)
         found.append((family.best_of(dict.fromkeys(starts), to_beat=best), family, walls))
     optimum, family, walls = max(found, key=lambda one: one[0].log_likelihood)
     optimum = family.maximise(optimum.point)
@@ -154,7 +157,7 @@ def _starts(family: Family, flat: BoundedFit, thorough: bool) -> Iterator[Point]
         yield pulled._replace(shape=FLAT)
         return
     yield pulled
-    for slope in (-_SLOPE, _SLOPE):
+    for slope in _SLOPES:
         yield family.with_terms(
             level._replace(sigma2=min(level.sigma2, pulled.sigma2)), (0, 0, slope)
         )

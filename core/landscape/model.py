@@ -6,6 +6,7 @@ from traitscope.errors import InputError
 from traitscope.typed import read_typed
 from traitscope.wording import quote
 
+_MOST_TIPS = 1000
 _FORM = "a,b,c in V = a·u⁴ + b·u² + c·u, where u runs from −1.5 to 1.5 between the bounds"
 _PARSER = "landscape.model:parse_shape"
 SHAPE = Setting("shape", "auto", f"the landscape: {_FORM}", ("A,B,C", "auto"), None, parser=_PARSER)
@@ -33,6 +34,7 @@ LANDSCAPE = Model(
         heading="The fit",
         tables=(("landscape", "The landscape"), ("ancestors", "Ancestors, in the landscape")),
         figures=("landscape",),
+        most_tips=_MOST_TIPS,
         cost=4,
     ),
     (
@@ -45,11 +47,12 @@ LANDSCAPE = Model(
             heading="Is there a pull, and a second peak?",
             finding=("pull", "a pull"),
             other_findings=(("two_peaks", "two peaks"),),
+            most_tips=_MOST_TIPS,
             cost=10,
         ),
     ),
     scenarios=(Scenario("landscape", "landscape.scenarios:landscape", (_SIMULATED, *WALLS)),),
-    rows=(Row("landscape", "Fitted landscape", "landscape.fit:score"),),
+    rows=(Row("landscape", "Fitted landscape", "landscape.fit:score", most_tips=_MOST_TIPS),),
     rivals=(("walls", "landscape.walls:as_rival"),),
     view="app.figures.landscape",
 )

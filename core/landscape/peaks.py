@@ -38,12 +38,18 @@ class PeaksTest(BootstrapTest):
         return _WORDING
 
 
+@dataclass(frozen=True)
 class PeaksQuestion:
+    """`known` are fits that need not be made again."""
+
+    known: "SecondPeak"
     has_one_scale = False
 
     def trial(self, data: Dataset, se: ErrorRule, scale: Scale) -> Trial:
         data = data.transformed(scale) if scale else data
-        fits = SecondPeak(data, tip_errors(data, se))
+        errors = tip_errors(data, se)
+        same = data is self.known.data and errors is self.known.errors
+        fits = self.known if same else SecondPeak(data, errors)
         return Trial(fits.gain, fits.null(fits.convex, fits.single), partial(_gain, fits.errors))
 
 

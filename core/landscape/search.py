@@ -23,6 +23,7 @@ SETTLED, ROUGH = 5e-4, 0.03
 COARSE = Detail()
 
 _LARGE = 4.0  # A change in a term of V, at the edge of the data, that is one step of the search.
+_LONGEST = 8.0  # So many steps may be taken as one.
 _LIMITS = 60.0, 90.0, 90.0  # Of each term of V there.
 _MOST_CROSSINGS = 1e6  # H/τ
 _QUIETEST = 0.05  # The least noise that a start has, if noise is fitted.
@@ -70,6 +71,7 @@ class Family:
         detail: Detail = COARSE,
         tolerance: float = SETTLED,
         to_beat: float = -math.inf,
+        enough: float = math.inf,
     ) -> Optimum:
         """The maximum above `start`. Noise that starts at 0 stays there."""
         free, (low, high) = self._free(start), self._box(start)
@@ -83,9 +85,8 @@ class Family:
             return value, slopes[free]
 
         curvature = self._curvature(self._point(position))[np.ix_(free, free)]
-        best = quasi_newton.maximise(
-            with_slopes, position[free], (low[free], high[free]), curvature, tolerance, to_beat
-        )
+        box, ends = (low[free], high[free]), (tolerance, to_beat, enough)
+        best = quasi_newton.maximise(with_slopes, position[free], box, curvature, *ends, _LONGEST)
         position[free] = best.point
         return Optimum(best.value, self._point(position), best.converged)
 

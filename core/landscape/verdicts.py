@@ -120,8 +120,9 @@ def ask_landscape(
 ) -> LandscapeVerdicts:
     errors, peaks = tip_errors(data, se), None
     pull = ask_pull(data, se, bootstrap, part_of(progress, 0, (1, 4)))
-    if SecondPeak(data, errors).gain:
-        peaks = _ask(PeaksTest, PeaksQuestion(), data, se, bootstrap, part_of(progress, 1, (1, 4)))
+    if (fits := SecondPeak(data, errors)).gain:
+        question, part = PeaksQuestion(fits), part_of(progress, 1, (1, 4))
+        peaks = _ask(PeaksTest, question, data, se, bootstrap, part)
     part_of(progress, 1, 2)(1, 1)
     return LandscapeVerdicts(data=data, errors=errors, notes=pull.notes, pull=pull, peaks=peaks)
 

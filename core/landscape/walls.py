@@ -26,13 +26,14 @@ def as_rival(trial: Trial, data: Dataset, chosen: Mapping[str, Any]) -> tuple[Ri
     """Two peaks, or one with steep sides, give the tips sharp edges as walls would.
 
     The trial's statistic is what bounds gain over OU. This one is what they gain over the best
-    landscape that has no walls.
+    landscape that has no walls, or 0 as soon as one is found that fits better than they do.
     """
     errors = trial.null.errors
     fits = SmoothFit(data, errors, STAND_IN)
-    observed = trial.observed - fits.gain(fits.best.log_likelihood)
+    best = fits.search(enough=fits.ou.log_likelihood + trial.observed)
+    observed = max(trial.observed - fits.gain(best.log_likelihood), 0.0)
     gain = partial(_gain, trial.statistic, errors, observed)
-    return SMOOTH, Trial(observed, fits.null(fits.smooth, fits.best), gain)
+    return SMOOTH, Trial(observed, fits.null(fits.smooth, best), gain)
 
 
 class SmoothFit(RoughFits):
@@ -44,9 +45,8 @@ class SmoothFit(RoughFits):
     def start(self) -> Point:
         return self.smooth.with_terms(self.smooth.like(self.ou), _STEEP_SIDES)
 
-    @cached_property
-    def best(self) -> Optimum:
-        return self.smooth.maximise(self.start, tolerance=ROUGH)
+    def search(self, enough: float = math.inf) -> Optimum:
+        return self.smooth.maximise(self.start, tolerance=ROUGH, enough=enough)
 
     def gain(self, log_likelihood: float) -> float:
         """Over OU, which is one of these landscapes."""
@@ -60,5 +60,5 @@ def _gain(over_ou: Statistic, errors: TipErrors, observed: float, data: Dataset)
         at_start = fits.likelihood.evaluate(fits.smooth.landscape(fits.start), COARSE)
         if (most := gain - fits.gain(at_start.log_likelihood)) < observed - _PLAINLY:
             return most
-        return gain - fits.gain(fits.best.log_likelihood)
+        return gain - fits.gain(fits.search().log_likelihood)
     return gain

@@ -233,3 +233,9 @@ def test_the_reports_rates_are_joint_where_bounds_are_given_and_its_verdicts_are
         rates = json.loads(report.files["tables/rates.json"])
         assert [rates["lower"], rates["upper"]] == expected
         assert report.verdicts == ts.analyse(data, replicates=19, **bounds).verdicts
+
+
+def test_a_large_trees_report_says_that_the_landscape_was_left_out():
+    files = make_report(ts.simulate(ts.simulate_tree(1001, seed=1), seed=1), replicates=0).files
+    assert "figures/landscape.svg" not in files
+    assert b'The section "Landscape" is slow' in files["report.html"]

@@ -54,3 +54,9 @@ def test_without_tests_there_is_no_finding(options):
 
 def test_aicc_is_infinite_with_too_few_tips():
     assert ts.compare_models(bounded_data(5), replicates=0).table.loc["bounded", "aicc"] == np.inf
+
+
+def test_a_large_tree_gets_the_landscape_only_when_it_is_asked_for():
+    data = ts.simulate(ts.simulate_tree(1001, seed=1), seed=1)
+    assert "landscape" not in ts.compare_models(data, replicates=0).scores
+    assert "landscape" in ts.compare_models(data, models=["landscape"], replicates=0).scores

@@ -28,6 +28,11 @@ def test_the_search_reaches_the_best_known_maximum(name, best):
     assert fit.converged and fit.k == 7
 
 
+def test_a_higher_maximum_on_a_steep_slope_is_found():
+    """Searches from random shapes reach -1318.16, and one from the flat fit stops at -1322.88."""
+    assert ts.fit_landscape(ts.example("fruit")).log_likelihood > -1318.2
+
+
 def test_its_estimates_give_its_likelihood_again(mammals):
     again = ts.fit_landscape(MAMMALS, shape=mammals.shape, sigma2=mammals.sigma2)
     assert again.log_likelihood == pytest.approx(mammals.log_likelihood, abs=1e-6)
@@ -114,6 +119,19 @@ def test_a_high_ridge_takes_as_long_to_cross_as_kramers_says():
     variance = relaxation_variance(lambda x: 40 * (x**2 - 1) ** 2, (-2, 2))
     escape = math.sqrt(320 * 160) / (4 * math.pi) * math.exp(-40)
     assert variance == pytest.approx(1 / (2 * escape), rel=0.02)
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_peak_that_is_empty_in_the_long_run_still_traps_lineages(side):
+    """The mean time to leave it, as a double integral, is the time to equilibrium."""
+
+    def height(u):
+        return 6 * u**4 - 31 * u**2 - 22 * side * u
+
+    u = side * np.linspace(-1.5, 0.5, 4001)
+    inner = np.cumsum(np.exp(-height(u)))
+    leaving = 2 * (np.exp(height(u)) * inner).sum() * (u[1] - u[0]) ** 2
+    assert relaxation_variance(height, (-1.5, 1.5)) == pytest.approx(leaving, rel=0.01)
 
 
 def test_a_slope_has_a_peak_only_if_walls_count():
