@@ -75,6 +75,7 @@ FUNCTIONS: dict[str, tuple[Callable[[Any], Any], Callable[[ts.Dataset], Any]]] =
     "profile_bounded": (ts.profile_bounded, ts.fit_bounded),
     "bounds_test": (ts.bounds_test, same),
     "analyse": (ts.analyse, same),
+    "fit_landscape": (ts.fit_landscape, same),
     "group_rates, no test": (partial(ts.group_rates, replicates=0), grouped),
     "group_rates": (ts.group_rates, grouped),
     "group_optima, no test": (partial(ts.group_optima, replicates=0), grouped),

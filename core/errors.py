@@ -25,3 +25,7 @@ class UnrootedTreeError(ChoiceError):
 
     def __init__(self, message: str, option: str = "rooted") -> None:
         super().__init__(message, option)
+
+
+class TooFewTips(InputError):
+    """The model has as many parameters as the tree has tips. Reports and tables leave it out."""

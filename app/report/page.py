@@ -50,7 +50,7 @@ def page(
         summary=figure(SUMMARY),
         sections={title: list(map(described, parts)) for title, parts in sections.items()},
         tips=_extreme_tips(plan.results["intervals"]),
-        too_slow=plan.too_slow,
+        left_out=dict.fromkeys(plan.left_out),
         texts=texts,
         tables=sorted(name for name in files if not name.startswith("figures/")),
     )

@@ -13,12 +13,14 @@ from traitscope.calibration.bootstrap import check_settings
 from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Clade, Tree
 from traitscope.declarations import REPLICATES, Analysis, applies
-from traitscope.errors import InputError
+from traitscope.errors import InputError, TooFewTips
 from traitscope.groups.words import find_group
 from traitscope.inference.model import COMPARISON, VERDICTS
 from traitscope.models import ANALYSES, MODELS, settings_of, shared_by
 from traitscope.multirate.model import CLADE
 from traitscope.parallel import Progress, part_of
+
+_TOO_SLOW = 'The section "{}" is slow on a tree of this size. Ask for a full report to add it.'
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,11 @@ class Plan:
         self.steps = list(self._steps())
         self.results: dict[str, Any] = {}
         self.script: list[str] = []
+        self.left_out = [
+            _TOO_SLOW.format(model.title)
+            for model in MODELS.values()
+            if not full and data.tree.n_tips > model.fit.most_tips
+        ]
 
     def _steps(self) -> Iterator[Step]:
         if self.chosen["replicates"]:
@@ -71,12 +78,6 @@ class Plan:
 
     def _is_usual(self, analysis: Analysis) -> bool:
         return analysis.role != "extra" and self.data.tree.n_tips <= analysis.most_tips
-
-    @property
-    def too_slow(self) -> list[str]:
-        """The titles of the models that were left out for the size of the tree."""
-        slow = (model for model in MODELS.values() if self.data.tree.n_tips > model.fit.most_tips)
-        return [] if self.full else [model.title for model in slow]
 
     def run(self, executor: Executor | None, progress: Progress) -> None:
         for key in ("bounded", "multirate"):  # So that a bad setting is refused before slow work.
@@ -95,9 +96,13 @@ class Plan:
                 self.results.get(step.analysis.of, self.data),
                 part_of(progress, at, costs),
             )
-            self.results[step.name] = step.analysis.run(subject, options, executor, part)
-            self.script.append(step.source(options))
+            try:
+                self.results[step.name] = step.analysis.run(subject, options, executor, part)
+                self.script.append(step.source(options))
+            except TooFewTips as error:
+                self.left_out.append(f"{error} It was left out.")
             part(1, 1)
+        self.steps = [step for step in self.steps if step.name in self.results]
 
     def _within(self) -> tuple:
         """The bounds that the rates stay inside: those that are given, supported or insisted on."""

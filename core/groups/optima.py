@@ -22,7 +22,7 @@ from traitscope.engine.constant_rate import TOLERANCE, Estimate
 from traitscope.engine.intervals import DROP, profile_ends
 from traitscope.engine.sample import UNOBSERVED, Sample, standardise
 from traitscope.engine.tip_errors import ErrorRule, TipErrors, tip_errors
-from traitscope.errors import InputError
+from traitscope.errors import TooFewTips
 from traitscope.gaussian.fit import fit_gaussian, require_finite
 from traitscope.gaussian.result import GROWTH_LIMITS, Baseline
 from traitscope.groups import pull
@@ -74,7 +74,7 @@ def ask_optima(
     groups, occupancy = require_groups(data), occupancy_of(data, transitions)
     errors, stretches = tip_errors(data, se), occupancy.stretches
     if (k := len(groups.names) + 2 + errors.fitted) >= data.tree.n_tips:
-        raise InputError(f"An optimum for each of these groups takes more than {k} tips to fit.")
+        raise TooFewTips(f"An optimum for each of these groups takes more than {k} tips to fit.")
     sample, units = standardise(data, errors.known, errors.noisy)
     best = pull.maximise(sample, stretches, TOLERANCE)
     require_finite(best.log_likelihood)

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from traitscope.bounded.result import BoundedFit
@@ -12,7 +14,7 @@ from traitscope.calibration.bootstrap import Bootstrap, check_settings
 from traitscope.data.dataset import Dataset
 from traitscope.declarations import applies, resolve
 from traitscope.engine.tip_errors import ErrorRule
-from traitscope.errors import InputError
+from traitscope.errors import InputError, TooFewTips
 from traitscope.gaussian.model import NAMES
 from traitscope.gaussian.result import GaussianFit
 from traitscope.inference.questions import BoundsVerdict, Questions
@@ -123,12 +125,15 @@ def _row(key: str, score: Score) -> dict[str, Any]:
     }
 
 
-def _fits(key: str, data: Dataset) -> bool:
-    """Whether it is given by default. A model for groups needs some, and a few tips for each."""
-    enough = not ROWS[key].needs or data.tree.n_tips > 3 + len(
-        data.groups.names if data.groups else ()
-    )
-    return applies(ROWS[key], data) and enough and data.tree.n_tips <= ROWS[key].most_tips
+def _is_usual(key: str, data: Dataset) -> bool:
+    return applies(ROWS[key], data) and data.tree.n_tips <= ROWS[key].most_tips
+
+
+def _score(data: Dataset, questions: Questions, insisted: bool, key: str) -> Score | None:
+    with suppress(*[] if insisted else [TooFewTips]):
+        score: Score = resolve(ROWS[key].function)(data, vars(questions))
+        return score
+    return None
 
 
 def compare_models(
@@ -167,24 +172,25 @@ def compare_models(
     )
     for key in wanted - set(ROWS):
         raise InputError(f"There is no model {key!r} to compare. Choose from {', '.join(ROWS)}.")
-    keys = [key for key in ROWS if key in wanted and (models is not None or _fits(key, data))]
-    shares = 1, replicates / 20
-    scores = run_jobs(
-        lambda key: resolve(ROWS[key].function)(data, vars(questions)),
+    insisted, shares = models is not None, (1, replicates / 20)
+    keys = [key for key in ROWS if key in wanted and (insisted or _is_usual(key, data))]
+    found = run_jobs(
+        partial(_score, data, questions, insisted),
         keys,
         executor=INLINE if wanted == set(ALWAYS) else None,
         progress=part_of(progress, 0, shares),
     )
+    scores = {key: score for key, score in zip(keys, found, strict=True) if score}
     tests: Mapping = {}
     if replicates:
         bootstrap = Bootstrap(replicates, seed, executor)
         tests = questions.bounds(data, bootstrap, part_of(progress, 1, shares), both=True).tests
-    parts = [*(score.fit for score in scores), *tests.values()]
+    parts = [*(score.fit for score in scores.values()), *tests.values()]
     return ModelComparison(
         data=data,
         errors=parts[0].errors,
         notes=tuple(note for part in parts for note in part.notes),
-        scores=dict(zip(keys, scores, strict=True)),
+        scores=scores,
         tests=tests,
         given=questions.has_given_bounds,
     )

@@ -14,7 +14,7 @@ from traitscope.bounded.windows import Interval
 from traitscope.checks import positive
 from traitscope.data.dataset import Dataset
 from traitscope.engine.tip_errors import ErrorRule
-from traitscope.errors import InputError
+from traitscope.errors import InputError, TooFewTips
 from traitscope.gaussian.fit import fit_gaussian
 from traitscope.landscape.likelihood import Detail, Evaluation, Landscape, LandscapeLikelihood
 from traitscope.landscape.result import LandscapeFit
@@ -29,6 +29,7 @@ STAND_IN = 0.5
 """A quartic without a bound is closed off so many ranges of the data beyond them."""
 
 _FAR = 4.0  # The same for any other landscape.
+_MOST_PARAMETERS = 8
 _GENTLE_RISE = 15.0
 _RESOLUTIONS = 1.0, 1.5, 2.2, 3.2, 4.7, 7.0
 _RISES = 12.0, 50.0, 200.0, 800.0
@@ -86,6 +87,8 @@ def fit_landscape(
     given = None if isinstance(shape, str) and shape == "auto" else _read_given(shape)
     sigma2 = None if sigma2 is None else positive("sigma2", sigma2)
     flat = fit_bounded(data, lower, upper, se=se)
+    if given is None:
+        require_tips(data)
     likelihood = LandscapeLikelihood(data, flat.errors)
     # Without a wall to stop them, lineages would run off down a quartic that falls.
     least = 0.0 if None in (flat.lower, flat.upper) else -math.inf, -math.inf
@@ -113,6 +116,11 @@ def fit_landscape(
         optimum = family.maximise(optimum.point, settled.detail._replace(resolution=1.5))
         settled = settle(likelihood, family.landscape(optimum.point))
     return _report(flat, family, walls, given, sigma2, optimum, settled)
+
+
+def require_tips(data: Dataset) -> None:
+    if data.tree.n_tips <= _MOST_PARAMETERS:
+        raise TooFewTips(f"A landscape's shape takes more than {_MOST_PARAMETERS} tips to fit.")
 
 
 def _read_given(shape: Any) -> Shape:

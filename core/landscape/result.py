@@ -101,9 +101,10 @@ class LandscapeFit(Result, WithAncestors):
         """(3, 3) Of a, b and c, from the likelihood's curvature. None if they were not fitted."""
         if self.family.given:
             return None
-        return frozen(
-            self.family.shape_covariance(self.point, self.detail._replace(resolution=1.5))
-        )
+        # The steepest landscapes are slow to evaluate, and their band is wide at any resolution.
+        resolution = 1.0 if self.family.is_at_limit(self.point) else 1.5
+        detail = self.detail._replace(resolution=resolution)
+        return frozen(self.family.shape_covariance(self.point, detail))
 
     @property
     def landscape(self) -> "pd.DataFrame":

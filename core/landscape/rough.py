@@ -48,9 +48,8 @@ class RoughFits:
             self.data.tree,
         )
         root = self.likelihood.evaluate(landscape, COARSE).root
-        walk = Walk.plan(
-            tree, landscape.potential, landscape.sigma2 / units.height, root, _FINENESS
-        )
+        sigma2 = landscape.sigma2 / units.height
+        walk = Walk.plan(tree, landscape.potential, sigma2, root, _FINENESS, rough=True)
         unused, evolve = np.zeros(tree.n_nodes), partial(_evolve, walk, units.centre, units.spread)
         noise = landscape.se * units.spread
         null = NullModel(self.data, self.errors, 0.0, unused, unused, noise, evolve=evolve)

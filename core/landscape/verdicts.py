@@ -11,6 +11,7 @@ from traitscope.calibration.result import BootstrapTest
 from traitscope.data.dataset import Dataset
 from traitscope.engine.tip_errors import ErrorRule, tip_errors
 from traitscope.gaussian.fit import fit_bm
+from traitscope.landscape.fit import require_tips
 from traitscope.landscape.peaks import PeaksQuestion, PeaksTest, SecondPeak
 from traitscope.landscape.pull import PullQuestion, PullTest
 from traitscope.multirate.scenarios import as_rival
@@ -119,6 +120,7 @@ def ask_landscape(
     data: Dataset, se: ErrorRule, bootstrap: Bootstrap, progress: Progress | None = None
 ) -> LandscapeVerdicts:
     errors, peaks = tip_errors(data, se), None
+    require_tips(data)
     pull = ask_pull(data, se, bootstrap, part_of(progress, 0, (1, 4)))
     if (fits := SecondPeak(data, errors)).gain:
         question, part = PeaksQuestion(fits), part_of(progress, 1, (1, 4))

@@ -19,7 +19,7 @@ from traitscope.landscape.equilibrium import relaxation_variance
 from traitscope.landscape.potential import Potential, choose_scheme, derivatives, heights
 
 _MOST_STEPS = 20_000_000
-_FEW_STEPS = 200_000
+_FEW_STEPS, _ROUGH_STEPS = 200_000, 2_000_000
 _FORGOTTEN = 10.0  # After so many relaxation times a lineage keeps nothing of where it began.
 _UNREACHED = 30.0  # In V, above the root.
 
@@ -52,8 +52,13 @@ class Walk:
         root: float,
         fineness: float,
         least: int = 0,
+        rough: bool = False,
     ) -> "Walk":
-        """With `fineness` steps to a stride of the likelihood, and `least` from root to tip."""
+        """With `fineness` steps to a stride of the likelihood, and `least` from root to tip.
+
+        A `rough` walk takes any landscape that a fit may end on. Where that needs too many steps,
+        a branch stops early, long after its lineage has settled into the nearest peak.
+        """
         scheme = choose_scheme(potential, (root, root), 1.0, _UNREACHED)
         variance, longest = sigma2 * tree.branch_length, scheme.stride / fineness
         if variance.sum() > _FEW_STEPS * longest:
@@ -61,8 +66,10 @@ class Walk:
             # A lineage that starts high up the potential has first to come down.
             descent = np.ptp(heights(potential, np.linspace(*scheme.bounds, 100)))
             variance = np.minimum(variance, (_FORGOTTEN + descent / 2) * relaxation)
+        if rough:
+            variance = np.minimum(variance, longest * max(_ROUGH_STEPS / tree.n_nodes, 500))
         steps = np.ceil(np.maximum(variance / longest, least * tree.branch_length / tree.height))
-        if steps.sum() > _MOST_STEPS or not scheme.sound:
+        if not rough and (steps.sum() > _MOST_STEPS or not scheme.sound):
             raise InputError(
                 "This landscape is too steep to simulate at so high a rate. Make it gentler, or "
                 "lower sigma2."

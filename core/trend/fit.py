@@ -9,7 +9,7 @@ import numpy as np
 
 from traitscope.bounded.settings import BoundSetting
 from traitscope.calibration.bootstrap import Trial
-from traitscope.calibration.checks import Rival
+from traitscope.calibration.checks import Challenge, Rival
 from traitscope.calibration.nulls import null_from
 from traitscope.calibration.result import Wording
 from traitscope.calibration.tested import Testing
@@ -33,6 +33,9 @@ from traitscope.trend.result import RateTrend
 from traitscope.wording import format_number
 
 _SLOPE = np.ones((1, 1))
+_SLIGHT_NOISE = Rival(
+    "noise", "allowing for noise", "slight measurement noise explains the data as well"
+)
 
 
 def rate_trend(
@@ -69,19 +72,24 @@ def ask_trend(
     progress: Progress | None = None,
 ) -> RateTrend:
     direction, level = _levelled(data, settings)
-    plain, errors = settings.solve(level).problem, tip_errors(level, settings.se)
-    problem = plain.variant("trend", None, partial(EffectProblem, plain, TimeEffect.of(level)))
+    problem, errors = _problem(level, settings), tip_errors(level, settings.se)
     found = estimate(problem, _SLOPE, lam)
     naive = problem.variant("naive", None, partial(estimate, problem, _SLOPE, math.inf))
     trend, low, high = np.concatenate(found[2:]).tolist()
     question = EffectQuestion(TimeEffect.of, lam, settings, _without_direction)
-    pull = [partial(_pull, level, settings.se)] * (trend > 0 and data.has_fossils)
+    pull: Challenge = partial(_pull, level, settings.se)
+    rivals = [pull] * (trend > 0 and data.has_fossils)
+    # Noise that is too slight for the rule to fit it still passes for a speed-up.
+    if trend > 0 and settings.se == "auto" and not errors.fitted and data.se is None:
+        noisy = estimate(_problem(level, replace(settings, se="fit")), _SLOPE, lam)
+        low = min(low, float(noisy.lower[0]))
+        rivals.insert(0, lambda _: (_SLIGHT_NOISE, question.trial(data, "fit", None)))
     words, height = _wording(lam, trend, data.has_fossils), data.tree.height
     return RateTrend(
         data=data,
         errors=errors,
         notes=(*_direction_notes(data, direction), *convergence_notes(found.optimum.converged)),
-        test=testing.run(question, data, settings.se, words, progress, pull),
+        test=testing.run(question, data, settings.se, words, progress, rivals),
         **background_fields(lam, found.lam, settings),
         trend=trend / height,
         lower=low / height,
@@ -93,6 +101,11 @@ def ask_trend(
         converged=found.optimum.converged,
         _problem=problem,
     )
+
+
+def _problem(data: Dataset, settings: RateSettings) -> EffectProblem:
+    plain = settings.solve(data).problem
+    return plain.variant("trend", None, partial(EffectProblem, plain, TimeEffect.of(data)))
 
 
 def _levelled(data: Dataset, settings: RateSettings) -> tuple[float | None, Dataset]:

@@ -238,4 +238,15 @@ def test_the_reports_rates_are_joint_where_bounds_are_given_and_its_verdicts_are
 def test_a_large_trees_report_says_that_the_landscape_was_left_out():
     files = make_report(ts.simulate(ts.simulate_tree(1001, seed=1), seed=1), replicates=0).files
     assert "figures/landscape.svg" not in files
-    assert b'The section "Landscape" is slow' in files["report.html"]
+    assert b"is slow on a tree of this size" in files["report.html"]
+
+
+def test_a_tiny_trees_report_leaves_out_what_it_cannot_fit():
+    data = ts.simulate(ts.simulate_tree(4, seed=1), seed=1)
+    data = data.group_by(dict(zip(data.tree.tip_names, "abab", strict=True)))
+    files = make_report(data, replicates=0).files
+    assert b"tips to fit. It was left out." in files["report.html"]
+    assert b"fit_landscape" not in files["reproduce.py"]
+    assert b"group_optima" not in files["reproduce.py"]
+    with pytest.raises(ts.InputError, match="more than 8 tips"):
+        ts.compare_models(data, models=["landscape"], replicates=0)

@@ -7,8 +7,11 @@ from landscape_study import simulated
 
 import traitscope as ts
 from traitscope.calibration.bootstrap import Bootstrap
+from traitscope.engine.tip_errors import tip_errors
 from traitscope.export.newick import newick
 from traitscope.inference.questions import Questions
+from traitscope.landscape.fit import STAND_IN
+from traitscope.landscape.walls import SmoothFit
 
 
 def test_a_pull_is_found_and_is_not_two_peaks():
@@ -72,3 +75,14 @@ def test_many_fits_give_the_landscape_and_both_findings():
     many = ts.analyse_many([newick(data.tree)], table, models="landscape", replicates=19)
     assert many.fits["landscape_a"][0] == pytest.approx(ts.fit_landscape(data).shape[0], abs=0.01)
     assert many.verdicts["test"].tolist() == ["pull", "two_peaks"]
+
+
+@pytest.mark.parametrize(("lam", "seed"), [(0.3, 4060650970), (0.1, 1935045683)])
+def test_a_null_is_simulated_however_steep_its_fitted_landscape(lam, seed):
+    data = ts.simulate(ts.simulate_tree(100, seed=seed), "drifting", lam=lam, seed=seed)
+    fits = SmoothFit(data, tip_errors(data, "auto"), STAND_IN)
+    (replicate,) = fits.null(fits.smooth, fits.search()).replicates(0, range(1))
+    low, high = np.quantile(replicate.values, (0.1, 0.9))
+    assert (
+        data.values.min() - data.values.std() < low < high < data.values.max() + data.values.std()
+    )

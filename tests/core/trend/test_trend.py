@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pytest
 from effects_reference import covariance, profiled, with_fossils
+from effects_study import simulated
 from scipy.optimize import minimize
 
 import traitscope as ts
@@ -62,6 +63,15 @@ def test_drift_alone_is_seldom_called_a_trend():
 def test_a_pull_is_named_beside_a_speedup_that_only_fossils_could_confirm():
     data = ts.simulate(ts.simulate_tree(150, seed=1), "ou", alpha=3, seed=1)
     assert "holds the trait in" in ts.rate_trend(data, replicates=19).verdict
+
+
+def test_noise_that_is_too_slight_to_be_fitted_is_no_speed_up():
+    data = simulated("0.3, noise", 2, "trend", trend=0.0)
+    assert ts.rate_trend(data, se=None, replicates=0).lower > 0
+    found = ts.rate_trend(data, replicates=39)
+    assert not found.errors.fitted
+    assert (found.supported, found.cause) == (False, "noise")
+    assert found.lower < 0
 
 
 def test_a_direction_is_the_dense_slope_and_is_not_taken_for_a_trend_in_the_rate():
