@@ -59,6 +59,18 @@ def power(study: Study) -> None:
         )
 
 
+def centred_run(h_over_tau: float, seed: int) -> list[bool]:
+    data = bounded(ts.example("mammals").tree, h_over_tau, seed)
+    return [finds_bounds(replace(data, values=data.values - 0.5), seed)]
+
+
+def centred_power(study: Study) -> None:
+    """Between −½ and ½, where the values cannot be taken for proportions."""
+    header("H/τ", "Runs", "Against BM")
+    for level in (0.01, 0.05, 0.1, 0.2, 0.5, 2, 10):
+        row(level, study.runs(100), *study.shares(centred_run, (level,), 100))
+
+
 def spoiled_run(values: str, seed: int) -> list[bool]:
     data = bounded(ts.example("mammals").tree, 0.5, seed)
     noise = np.random.default_rng(seed).normal(0, 0.05, data.tree.n_tips)
@@ -148,4 +160,5 @@ def grid_error(fit: ts.BoundedFit, grid: int, factor: float = 1.0) -> float:
 
 
 if __name__ == "__main__":
-    main(__doc__, false_positives, power, spoiled_power, coverage, invariance, examples, grids)
+    powers = power, centred_power, spoiled_power
+    main(__doc__, false_positives, *powers, coverage, invariance, examples, grids)

@@ -24,10 +24,10 @@ from timing import duration
 from tornado.httpclient import AsyncHTTPClient
 from tornado.websocket import websocket_connect
 
+import traitscope as ts
+
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browsing import running_server
-
-LONG_BOOTSTRAP = "?example=liolaemids&lower=fit&upper=fit"
 
 
 def objects(value: Any) -> Iterator[dict]:
@@ -45,9 +45,9 @@ class Visitor:
     """One tab."""
 
     def __init__(self) -> None:
-        self.sheet = self.tree = self.progress = ""
+        self.sheet = self.tree = ""
         self.elements: dict[str, dict] = {}
-        self.redrawn, self.ready = asyncio.Event(), asyncio.Event()
+        self.redrawn, self.ready, self.judged = (asyncio.Event() for _ in range(3))
         self.place = self.turn = 0
         self.fetched = 0.0
 
@@ -103,8 +103,8 @@ class Visitor:
                 continue
             if self.ready.is_set() and f'"id":"{self.tree}"' in message.replace(" ", ""):
                 self.redrawn.set()
-            if found := re.search(r"Test of the bounds: running, \d+%|vidence of bounds", message):
-                self.progress = found[0]
+            if re.search("vidence of bounds|more confined than", message):
+                self.judged.set()
             if not self.ready.is_set():
                 self._start_up(json.loads(message))
 
@@ -138,6 +138,16 @@ async def keep_sliding(visitor: Visitor, seconds: int, draw: random.Random) -> l
         visitor.place = (visitor.place + draw.randrange(1, 80)) % 80
         found.append(late + await visitor.slide(visitor.place / 20 - 1.99))
     return found
+
+
+async def keep_testing(url: str) -> None:
+    """One tab after another, each on data for which no verdict has been kept."""
+    for tip in ts.example("liolaemids").tree.tip_names:
+        visitor = await Visitor().open(url, f"?example=liolaemids&without={tip}")
+        try:
+            await visitor.judged.wait()
+        finally:
+            visitor.close()
 
 
 async def lesson(visitors: list[Visitor], seconds: int, label: str) -> None:
@@ -178,10 +188,10 @@ async def classroom(url: str, server: psutil.Process, size: int, seconds: int) -
     visitors = await arriving
     await asyncio.sleep(5)
     await lesson(visitors, seconds, "Sliding")
-    heavy = await Visitor().open(url, LONG_BOOTSTRAP)
-    await lesson(visitors, seconds, "Sliding beside a bootstrap")
-    print(f"The bootstrap by then: {heavy.progress}, on {await busy_share(server)}")
-    heavy.close()
+    testing = asyncio.create_task(keep_testing(url))
+    await lesson(visitors, seconds, "Sliding beside another visitor's tests")
+    print(f"The tests by then take {await busy_share(server)}")
+    testing.cancel()
     await asyncio.sleep(2)
     print(f"2 s after its tab closed: {await busy_share(server)}")
     for visitor in visitors:

@@ -142,7 +142,7 @@ def analyse_many(
         "notes": tuple(notes),
         **sizes,
     }
-    return ManyFits(scale=scale, seed=seed, **about, **tables)
+    return ManyFits(scale=scale, seed=seed, _tables=tables, **about)
 
 
 def _tasks_of(sets: Sequence[Dataset]) -> list[Task]:

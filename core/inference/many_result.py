@@ -1,7 +1,8 @@
 """The same analysis over many trees and traits, as tidy tables."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -21,6 +22,11 @@ _ESTIMATES = {
     "landscape_sigma2": "σ² in the landscape",
     "landscape_time_to_equilibrium": "time to equilibrium",
 }
+
+
+def _copy_of(table: str) -> Any:
+    """So that a user's edits to a table do not change the result's summaries."""
+    return property(lambda result: result._tables[table].copy())
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -48,10 +54,9 @@ class ManyFits(Result):
     n_traits: int
     replicates: int
     seed: int
-    fits: "pd.DataFrame"
-    tip_rates: "pd.DataFrame"
-    failures: "pd.DataFrame"
-    changes: "pd.DataFrame"
+    _tables: Mapping[str, "pd.DataFrame"]
+
+    fits, tip_rates, failures, changes = map(_copy_of, ("fits", "tip_rates", "failures", "changes"))
 
     TABLES = ("fits", "verdicts", "tip_rates", "tip_summary", "failures", "changes")
     JSON_TABLES = ("verdicts", "fits", "tip_summary", "failures", "changes")

@@ -145,3 +145,9 @@ def test_a_bound_can_belong_to_one_trait():
     assert fits["upper"].tolist() == [top, table["wide"].max()]
     with pytest.raises(ts.InputError, match="bound for 'y2'"):
         ts.analyse_many(TREES[:1], table, "x", upper={"y2": top})
+
+
+def test_editing_a_table_leaves_the_result_as_it_was(many):
+    before, fits = many.summary(), many.fits
+    fits["sigma2"] = 0.0
+    assert many.summary() == before
