@@ -38,7 +38,8 @@ def _example(arguments: Namespace, groups: str | None, clades: dict, **how: Any)
 
 
 def reading_options(arguments: Namespace) -> dict[str, Any]:
-    names = "log", "logit", "rooted", "species", "sheet", "decimal", "time_unit", "groups"
+    names = ["log", "logit", "logged", "rooted", "species", "sheet", "decimal"]
+    names += ["time_unit", "groups"]
     clades = {name: tips for name, *tips in arguments.name_clade or ()}
     return {name: getattr(arguments, name) for name in names} | {"clades": clades}
 

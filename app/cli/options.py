@@ -82,6 +82,7 @@ def add_data(parser: ArgumentParser, many: bool = False) -> None:
     add("--trait", metavar="COLUMN", help=f"the trait ({which} column of numbers)", **repeated)
     add("--log", action="store_true", help="fit the trait's natural log")
     add("--logit", action="store_true", help="fit the logit of a proportion or a percentage")
+    add("--logged", action="store_true", help="the trait is a logarithm already")
     add(
         "--se",
         metavar="auto|none|fit|COLUMN|replicates",

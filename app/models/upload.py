@@ -21,7 +21,7 @@ from traitscope.readers.tables.standard_errors import REPLICATES
 from traitscope.readers.tables.table_file import Table, read_table
 from traitscope.readers.trees.tree_file import TreeFile, read_trees
 
-TRANSFORMS = ("none", "log", "logit")
+TRANSFORMS = ("none", "log", "logit", "logged")
 CHOICES = (
     *("tree_index", "rooted", "time_unit"),
     *("sheet", "species", "decimal", "trait", "transform", "se", "groups"),
@@ -182,7 +182,7 @@ class Upload(Live):
         yield reading
         if reading.trait is None:
             return
-        how = {"log": reading.transform == "log", "logit": reading.transform == "logit"}
+        how = {name: reading.transform == name for name in TRANSFORMS[1:]}
         shared: dict[str, Any] = {"se": reading.se, "rooted": rooted, "time_unit": time_unit, **how}
         one = partial(load, trees, rows, tree_index=tree_index, groups=reading.groups, **shared)
         many = partial(analyse_many, trees, rows, **shared)

@@ -28,12 +28,13 @@ class Part(NamedTuple):
 
 
 def paragraphs(plan: Plan) -> list[str]:
-    """Which model the data support, then the answers to the questions on why rates differ."""
+    """Which model the data support, then the answers on the landscape and on why rates differ."""
     if VERDICTS.name not in plan.results:
         return [f"{_UNTESTED} {plan.results['rates'].assumption()}"]
     found = plan.results[VERDICTS.name]
-    answers = [result for result in plan.results.values() if isinstance(result, Tested)]
-    sharper = not found.rates.supported and any(answer.supported for answer in answers)
+    answers = [result for result in plan.results.values() if hasattr(result, "in_results")]
+    named = (answer for answer in answers if isinstance(answer, Tested))
+    sharper = not found.rates.supported and any(answer.supported for answer in named)
     why = [sentence for answer in answers for sentence in answer.in_results()]
     return [found.paragraph, " ".join([*[_SHARPER] * sharper, *why])]
 

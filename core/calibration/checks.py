@@ -166,4 +166,4 @@ def advise(data: Dataset, scale: Scale) -> str:
     trait = data.trait
     if scale == "logit":
         return f"If {trait} is a proportion or a percentage, analyse logit({trait})"
-    return f"Analyse log({trait}), unless {trait} is a logarithm already and merely skewed"
+    return f"Analyse log({trait}), unless {trait} is a logarithm already: then load it as logged"

@@ -43,6 +43,7 @@ def analyse_many(
     se: Any = "auto",
     *,
     logit: bool = False,
+    logged: bool = False,
     rooted: bool = False,
     species: str | None = None,
     sheet: str | None = None,
@@ -72,7 +73,7 @@ def analyse_many(
     trees
         A file of trees, a toytree MultiTree, or a list of anything that `load` takes as a tree.
         Or a list of data sets, which need no `traits`.
-    traits, log, logit, rooted, species, sheet, decimal, time_unit, groups, clades
+    traits, log, logit, logged, rooted, species, sheet, decimal, time_unit, groups, clades
         As in `load`.
     trait
         A column or a list of columns; by default every column of numbers.
@@ -118,7 +119,7 @@ def analyse_many(
         tasks = [Task(*tree, *column) for tree in chosen for column in errors_by_column]
     columns = {task.column for task in tasks}
     loading: dict[str, Any] = {"log": log, "logit": logit, "rooted": rooted, "time_unit": time_unit}
-    loading |= {"groups": groups, "clades": clades}
+    loading |= {"logged": logged, "groups": groups, "clades": clades}
     bounds = {"lower": lower, "upper": upper}
     for bound in bounds.values():
         for name in set(bound) - columns if isinstance(bound, Mapping) else ():

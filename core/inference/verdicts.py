@@ -117,7 +117,8 @@ class Verdicts(Result):
                 "rates or bounds are the reason."
             )
         if bounds.confined and not bounds.supported:
-            varying = "Rates vary, and something" if rates.supported else "Something"
+            vary = "seem to vary" if rates.borderline else "vary"
+            varying = f"Rates {vary}, and something" if rates.supported else "Something"
             return f"{varying} holds the trait in, but the data cannot say that it is bounds."
         given = "" if bounds.supported or self.within == (None, None) else " that were given"
         if rates.supported or bounds.supported:

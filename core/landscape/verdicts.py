@@ -69,6 +69,10 @@ class LandscapeVerdicts(Result):
         """Those of "pull" and "peaks" that were run."""
         return {name: test for name in ("pull", "peaks") if (test := getattr(self, name))}
 
+    def in_results(self) -> list[str]:
+        """The verdicts that found something, for a report's opening."""
+        return [test.verdict for test in self.tests.values() if test.supported]
+
     def heading(self) -> str:
         return f"{self.verdict} {self.peaks_verdict}" if self.pull else _UNTESTED
 

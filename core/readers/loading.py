@@ -41,6 +41,7 @@ def load(
     se: Any = None,
     *,
     logit: bool = False,
+    logged: bool = False,
     tree_index: int = 0,
     rooted: bool = False,
     species: str | None = None,
@@ -65,6 +66,8 @@ def load(
         left out if there is only one.
     log, logit
         Fit the natural log of the trait, or the logit of a proportion or a percentage.
+    logged
+        The column holds logarithms already, so the tests need not try its log.
     se
         Standard errors, on the scale of the table: a column's name, "replicates" to take them
         from the spread of each species' rows, or a Series or dict by species.
@@ -100,6 +103,8 @@ def load(
     """
     if log and logit:
         raise InputError("Choose the log or the logit, not both.")
+    if logged and (log or logit):
+        raise InputError("A trait that is logged already takes no log or logit.")
     scale: Scale = "log" if log else "logit" if logit else None
     notes: list[Note] = []
     trees, unit = as_trees(tree), _time_unit(time_unit)
@@ -127,7 +132,8 @@ def load(
         found, remarks = column_groups(grouping, whole.tip_names) if grouping else (None, [])
     name = f"{scale}({column.name})" if scale else column.name
     values = transformed(means.mean, scale)
-    about: dict[str, Any] = {"scale": scale, "groups": found or from_maps(whole, maps)}
+    about: dict[str, Any] = {"groups": found or from_maps(whole, maps)}
+    about["scale"] = "log" if logged else scale
     data = Dataset(whole, values, errors, name, (*notes, *remarks), unit, **about)
     return _grouped(data, groups if grouping is None else None, clades, grouping)
 

@@ -10,7 +10,12 @@ from traitscope.app.views.widgets.inputs import Binding, Entry, Select, whole_nu
 from traitscope.readers.tables.standard_errors import REPLICATES
 from traitscope.readers.tables.table_file import DECIMAL_MARKS
 
-_TRANSFORMS = {"As it is": "none", "Natural log": "log", "Logit of a proportion or %": "logit"}
+_TRANSFORMS = {
+    "As it is": "none",
+    "Natural log": "log",
+    "Logit of a proportion or %": "logit",
+    "It is logged already": "logged",
+}
 
 
 def reading_choices(upload: Upload) -> Element:

@@ -91,3 +91,14 @@ def test_a_clades_interval_covers_a_true_shift(lam):
 def test_real_effects_are_still_found():
     assert all(study.drifting_run(20, seed, 19) for seed in range(8))
     assert sum(study.bounded_run(0.0, False, seed, 19) for seed in range(20)) >= 15
+
+
+def test_a_column_that_is_loaded_as_logged_is_not_told_to_take_the_log():
+    anoles = ts.example("anoles")
+    table = dict(zip(anoles.tree.tip_names, anoles.values, strict=True))
+    plain, logged = (ts.load(anoles.tree, table, logged=known) for known in (False, True))
+    tried = [[check.rival.scale for check in ts.bounds_test(d, 19).checks] for d in (plain, logged)]
+    assert ("log" in tried[0], "log" in tried[1]) == (True, False)
+    assert (logged.trait, logged.values.tolist()) == (plain.trait, plain.values.tolist())
+    with pytest.raises(ts.InputError, match="logged already"):
+        ts.load(anoles.tree, table, log=True, logged=True)
