@@ -148,8 +148,9 @@ def commands(sets: dict[str, ts.Dataset]) -> None:
 
 
 def simulated(tips: int, shape: str, seed: int = 7) -> ts.Dataset:
+    """With noise, so that every size takes the same, slower path."""
     tree = ts.simulate_tree(tips, seed=seed, shape=shape)
-    return ts.simulate(tree, "drifting", lam=0.5, seed=seed)
+    return ts.simulate(tree, "drifting", lam=0.5, noise=0.2, seed=seed)
 
 
 def peak_memory(name: str, data: ts.Dataset) -> int:

@@ -116,7 +116,7 @@ def columns(page, plot, layer):
     return found if found is None else defaultdict(list, found)
 
 
-def wait_for(page, plot, layer, holds=lambda found: any(found.values()), seconds=90):
+def wait_for(page, plot, layer, holds=lambda found: any(found.values()), seconds=180):
     """The layer's columns, once `holds` is true of them."""
     deadline = time.monotonic() + seconds
     while (found := columns(page, plot, layer)) is None or not holds(found):

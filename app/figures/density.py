@@ -9,7 +9,7 @@ from traitscope.app.figures.scales import time_axis, trait_axis
 from traitscope.app.figures.spec import Axis, Colours, Figure, Layer, Limits, band, spans, xy
 from traitscope.app.figures.traitgram import (
     MARGIN,
-    Walls,
+    DrawnBounds,
     bound_layers,
     describe_walls,
     lineage_layers,
@@ -35,7 +35,7 @@ def density_through_time(
     time: float | None = None,
     marked: int | None = None,
     heat: Floats | None = None,
-    walls: Walls | None = None,
+    walls: DrawnBounds | None = None,
     title: str = "",
 ) -> Figure:
     """Where the trait is likely to be at each time, with the slice at one time in the margin.

@@ -17,17 +17,17 @@ MARGIN = 1.16
 """Plots of the trait through time run to this multiple of the tree's height, so that they align."""
 
 
-class Walls(NamedTuple):
+class DrawnBounds(NamedTuple):
     """The bounds to draw, and for each whether it is only tentative."""
 
     bounds: tuple[float | None, float | None] = (None, None)
     tentative: tuple[bool, bool] = (False, False)
 
 
-def walls_of(fit: Any, supported: bool = False) -> Walls:
+def walls_of(fit: Any, supported: bool = False) -> DrawnBounds:
     """A fit's bounds. One that comes from the data is tentative, unless a test `supported` it."""
     lower, upper = (rule != "known" and not supported for rule in (fit.lower_rule, fit.upper_rule))
-    return Walls((fit.lower, fit.upper), (lower, upper))
+    return DrawnBounds((fit.lower, fit.upper), (lower, upper))
 
 
 def traitgram(
@@ -35,7 +35,7 @@ def traitgram(
     values: Floats,
     log_rates: Floats,
     *,
-    walls: Walls = Walls(),  # noqa: B008
+    walls: DrawnBounds = DrawnBounds(),  # noqa: B008
     colours: Colours | None = None,
     distinct: Flags | None = None,
     marked: int | None = None,
@@ -77,14 +77,14 @@ def traitgram(
     )
 
 
-def describe_walls(walls: Walls) -> list[str]:
+def describe_walls(walls: DrawnBounds) -> list[str]:
     """For a caption."""
     drawn = [tentative for bound, tentative in zip(*walls, strict=True) if bound is not None]
     dashed = " A dashed one comes from the data, and no test has confirmed it." * any(drawn)
     return [f"Green lines are the bounds.{dashed}"] if drawn else []
 
 
-def bound_layers(data: Dataset, walls: Walls) -> dict[str, Layer]:
+def bound_layers(data: Dataset, walls: DrawnBounds) -> dict[str, Layer]:
     """A line at each bound, named on its outer side. A tentative one is dashed."""
     end, (low, high) = MARGIN * data.tree.height, trait_axis(data, *walls.bounds).limits
     at, firm, beside, text = [], [], [], []

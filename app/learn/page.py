@@ -10,7 +10,7 @@ from traitscope.app.learn.state import Classroom
 from traitscope.app.learn.steps import STEP_VIEWS, StepView
 from traitscope.app.models.analysis import Analysis
 from traitscope.app.views.widgets.elements import Element, Lazy, line, stack, text, title
-from traitscope.app.views.widgets.inputs import Binding, Button, Choice, Entry
+from traitscope.app.views.widgets.inputs import Binding, Button, Choice, TextBox
 
 
 def learn_page(
@@ -35,7 +35,7 @@ def learn_page(
     top = line(
         Choice("Steps", settings.param.step, {f"{n} {step.title}": n for n, step in STEPS.items()}),
         Element(css="grow"),
-        Entry(
+        TextBox(
             "Seed or name",
             Binding(lambda: settings.seed, settings.reseed),
             LONGEST_NAME,

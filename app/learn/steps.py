@@ -235,7 +235,7 @@ class FairTest(StepView):
         return figures, cards, [run, self.opener(data)]
 
 
-class Landscape(StepView):
+class Landscaping(StepView):
     def build(self, setting: Any) -> tuple[list[Any], Element, list[Any]]:
         settings, heights = self.settings, {name: setting[name] for name in HEIGHTS}
         data = self.room.data("shaped", **heights, ratio=setting.settling)
@@ -262,5 +262,5 @@ class Landscape(StepView):
         return figures, stack(cards, words), controls
 
 
-_VIEWS = Wander, Forget, Rates, Mystery, FoolYourself, FairTest, Landscape
+_VIEWS = Wander, Forget, Rates, Mystery, FoolYourself, FairTest, Landscaping
 STEP_VIEWS = dict(enumerate(_VIEWS, start=1))

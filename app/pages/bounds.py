@@ -18,7 +18,7 @@ from traitscope.app.views.plots.scene import Scene
 from traitscope.app.views.widgets.cards import Words, work_card
 from traitscope.app.views.widgets.elements import (
     Element,
-    Table,
+    TableView,
     about,
     caption,
     heading,
@@ -97,7 +97,7 @@ class BoundsPage(Page):
         models = block(
             "The models side by side",
             "A lower AIC is a better fit for the number of parameters, k.",
-            Table(rows=lambda: many() or few(), css="models"),
+            TableView(rows=lambda: many() or few(), css="models"),
             work_card(every, "The other models"),
             caption(TRUST),
             caption(about(some, lambda found: found.assumption())),

@@ -17,7 +17,15 @@ from traitscope.app.views.controls.verdicts import verdict_words
 from traitscope.app.views.plots.scene import Scene
 from traitscope.app.views.plots.scenes import paint
 from traitscope.app.views.widgets.cards import work_card
-from traitscope.app.views.widgets.elements import Element, Table, about, caption, stack, text, title
+from traitscope.app.views.widgets.elements import (
+    Element,
+    TableView,
+    about,
+    caption,
+    stack,
+    text,
+    title,
+)
 from traitscope.data.dataset import Dataset
 from traitscope.groups.optima import group_optima
 from traitscope.groups.rates import group_rates
@@ -118,7 +126,7 @@ class WhyPage(Page):
         return stack(
             title("Is it one clade?"),
             work_card(shifts, "Search for clades that stand out", verdict_words),
-            Table(rows=about(shifts, _numbered, []), css="shifts"),
+            TableView(rows=about(shifts, _numbered, []), css="shifts"),
             caption(about(shifts, lambda found: " ".join([*found.remarks(), *found.notes]))),
             css="block",
         )

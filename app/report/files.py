@@ -17,7 +17,7 @@ from traitscope.result import Result
 DPI = 300
 
 
-class Picture(NamedTuple):
+class ReportFigure(NamedTuple):
     """One figure of the result called `name`."""
 
     name: str
@@ -37,7 +37,7 @@ def result_files(result: Result, look: Look, only: Collection[str] = ()) -> dict
     """Everything about one result, with the data and all its figures, or `only` some."""
     for kind in set(only) - (offered := kinds(result)).keys():
         raise InputError(f'This result has no figure "{kind}". Choose from {", ".join(offered)}.')
-    pictures = [Picture("", result, kind) for kind in only or offered]
+    pictures = [ReportFigure("", result, kind) for kind in only or offered]
     drawn = figure_files({picture.stem: picture.printed(look) for picture in pictures})
     return data_files(result.data) | table_files("", result) | tree_files("", result) | drawn
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from traitscope.app.figures.catalogue import kinds
 from traitscope.app.figures.export import Printed, drawer, print_panels
 from traitscope.app.figures.look import Look
-from traitscope.app.report.files import DPI, Picture
-from traitscope.app.report.steps import Plan, Step
+from traitscope.app.report.files import DPI, ReportFigure
+from traitscope.app.report.steps import Plan, ReportStep
 from traitscope.calibration.tested import Tested
 from traitscope.inference.model import COMPARISON, VERDICTS
 
@@ -24,7 +24,7 @@ class Part(NamedTuple):
     name: str
     heading: str
     result: Any
-    pictures: list[Picture]
+    pictures: list[ReportFigure]
 
 
 def paragraphs(plan: Plan) -> list[str]:
@@ -53,17 +53,20 @@ def sections(plan: Plan) -> dict[str, list[Part]]:
 
 
 def _test(name: str, verdict: Any) -> Part:
-    pictures = [Picture(name, verdict.test, kind) for kind in kinds(verdict.test)]
+    pictures = [ReportFigure(name, verdict.test, kind) for kind in kinds(verdict.test)]
     return Part(name, verdict.question, verdict.test, pictures)
 
 
-def _part(plan: Plan, step: Step) -> Part:
+def _part(plan: Plan, step: ReportStep) -> Part:
     result = plan.results[step.name]
     shown = kinds(result) if plan.full and step.name != COMPARISON.name else step.analysis.figures
     if not plan.full and plan.data.tree.n_tips > _MOST_IN_ROWS:
         shown = tuple("fan" if kind == "tree" else kind for kind in shown)
     return Part(
-        step.name, step.analysis.heading, result, [Picture(step.name, result, k) for k in shown]
+        step.name,
+        step.analysis.heading,
+        result,
+        [ReportFigure(step.name, result, k) for k in shown],
     )
 
 

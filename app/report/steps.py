@@ -24,7 +24,7 @@ _TOO_SLOW = 'The section "{}" is slow on a tree of this size. Ask for a full rep
 
 
 @dataclass(frozen=True)
-class Step:
+class ReportStep:
     """`name = function(subject, **options)`, under the title of a section."""
 
     name: str
@@ -63,18 +63,20 @@ class Plan:
             if not full and data.tree.n_tips > model.fit.most_tips
         ]
 
-    def _steps(self) -> Iterator[Step]:
+    def _steps(self) -> Iterator[ReportStep]:
         if self.chosen["replicates"]:
-            yield Step(VERDICTS.name, VERDICTS, "The tests")
-        yield Step(COMPARISON.name, COMPARISON, "The tests", {"replicates": 0})
+            yield ReportStep(VERDICTS.name, VERDICTS, "The tests")
+        yield ReportStep(COMPARISON.name, COMPARISON, "The tests", {"replicates": 0})
         for model in MODELS.values():
             for analysis in (model.fit, *model.analyses):
                 wanted = applies(analysis, self.data) and (self.full or self._is_usual(analysis))
                 if CLADE in analysis.settings:
                     for number, clade in enumerate(self._clades, 1):
-                        yield Step(f"clade_{number}", analysis, model.title, {CLADE.name: clade})
+                        yield ReportStep(
+                            f"clade_{number}", analysis, model.title, {CLADE.name: clade}
+                        )
                 elif analysis.heading and wanted:
-                    yield Step(analysis.name, analysis, model.title)
+                    yield ReportStep(analysis.name, analysis, model.title)
 
     def _is_usual(self, analysis: Analysis) -> bool:
         return analysis.role != "extra" and self.data.tree.n_tips <= analysis.most_tips

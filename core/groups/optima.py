@@ -78,7 +78,7 @@ def ask_optima(
     sample, units = standardise(data, errors.known, errors.noisy)
     best = pull.maximise(sample, stretches, TOLERANCE)
     require_finite(best.log_likelihood)
-    (slow, fast), optima = _intervals(sample, stretches, best)
+    (slow, fast), optima = _intervals(sample, stretches, best, groups.kind == "states")
     tests: dict[str, WordedTest] = {}
     for stage, null in enumerate(_RIVALS):
         question, words = _Question(null, transitions), _wording(groups, _RIVALS[null])
@@ -108,10 +108,14 @@ def score(data: Dataset, chosen: Mapping[str, Any]) -> Score:
     return Score.of(group_optima(data, chosen["se"], replicates=0))
 
 
-def _intervals(sample: Sample, stretches: Stretches, best: Estimate) -> tuple[tuple, Floats]:
+def _intervals(
+    sample: Sample, stretches: Stretches, best: Estimate, guessed: bool
+) -> tuple[tuple, Floats]:
     """The profile interval of 2αH, and (3, n_groups) the optima with the ends of theirs.
 
     At each pull the likelihood of an optimum is Student's, so its profile is their envelope.
+    If the groups' history is `guessed`, its errors make the pull look weaker and the optima further
+    apart. Each pull in its interval then gives the optima their full width.
     """
 
     def fit(x: float) -> Estimate:
@@ -123,7 +127,7 @@ def _intervals(sample: Sample, stretches: Stretches, best: Estimate) -> tuple[tu
     )
     n_tips, ends = np.count_nonzero(sample.error < UNOBSERVED), []
     for estimate in (best, *map(fit, np.geomspace(low, high, 25))):
-        spare = max(DROP - best.log_likelihood + estimate.log_likelihood, 0.0)
+        spare = max(DROP - (not guessed) * (best.log_likelihood - estimate.log_likelihood), 0.0)
         optima, se = pull.optima_at(sample, stretches, estimate)
         reach = se * math.sqrt(n_tips * math.expm1(2 * spare / (n_tips - len(optima) - 1)))
         ends.append((optima, optima - reach, optima + reach))

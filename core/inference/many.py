@@ -16,7 +16,7 @@ from traitscope.data.dataset import Dataset
 from traitscope.data.tree import Clade
 from traitscope.engine.tip_errors import tip_errors
 from traitscope.errors import InputError
-from traitscope.inference.many_jobs import Outcome, Plan, Task, run_plan
+from traitscope.inference.many_jobs import Batch, Task, TaskOutcome, run_plan
 from traitscope.inference.many_result import ManyFits
 from traitscope.models import MODELS, batch_of, settings_of
 from traitscope.multirate.choice import Lambda, check_lambda
@@ -126,7 +126,7 @@ def analyse_many(
             raise InputError(f"There is a bound for {name!r}, which is not one of the traits.")
     settings |= {"lam": lam, "ties": ties, **bounds, "grid": grid, "replicates": replicates}
     settings |= {"se": se if is_rule else "auto", "seed": seed}
-    plan = Plan(table, loading, models, settings, inside)
+    plan = Batch(table, loading, models, settings, inside)
     done = list(zip(tasks, run_plan(plan, tasks, executor, progress), strict=True))
     first = next((task for task, outcome in done if outcome.row), None)
     if first is None:
@@ -223,7 +223,7 @@ def _numeric(trees: list[_Numbered], table: Table) -> list[str]:
     raise errors[0]
 
 
-def _usual_notes(done: list[tuple[Task, Outcome]], said: tuple[Note, ...]) -> list[Note]:
+def _usual_notes(done: list[tuple[Task, TaskOutcome]], said: tuple[Note, ...]) -> list[Note]:
     """The notes that hold on every tree, and a pointer to the others."""
     made: dict[str, list[list[Note]]] = {}
     for task, outcome in done:
@@ -247,7 +247,7 @@ def _usual_notes(done: list[tuple[Task, Outcome]], said: tuple[Note, ...]) -> li
     return list(dict.fromkeys(notes))
 
 
-def _tables(done: list[tuple[Task, Outcome]]) -> dict[str, Any]:
+def _tables(done: list[tuple[Task, TaskOutcome]]) -> dict[str, Any]:
     import pandas as pd
 
     fits = [

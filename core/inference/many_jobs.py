@@ -34,7 +34,7 @@ class Task:
 
 
 @dataclass
-class Outcome:
+class TaskOutcome:
     """What a task sends back: plain values, without the tree."""
 
     row: dict[str, Any] = field(default_factory=dict)
@@ -68,7 +68,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Batch:
     """What every task shares. With `inside`, rates stay within bounds that were not given too."""
 
     table: Table | None
@@ -86,9 +86,9 @@ class Plan:
 
     def run(
         self, task: Task, executor: Executor | None = INLINE, progress: Progress | None = None
-    ) -> Outcome:
+    ) -> TaskOutcome:
         """`executor` runs the tests' replicates, and `progress` counts those of all the tests."""
-        outcome, data = Outcome(), None
+        outcome, data = TaskOutcome(), None
         with outcome.attempt("load"):
             data = self.load(task)
         if data is None:
@@ -125,8 +125,8 @@ class Plan:
 
 
 def run_plan(
-    plan: Plan, tasks: list[Task], executor: Executor | None, progress: Progress | None
-) -> list[Outcome]:
+    plan: Batch, tasks: list[Task], executor: Executor | None, progress: Progress | None
+) -> list[TaskOutcome]:
     """Processes and clusters get whole trees, which cost least to send.
 
     Threads share each test's replicates instead, so that a few trees keep them all busy and

@@ -26,14 +26,14 @@ _NEGLIGIBLE = 1e-4
 """A rung with less than this share of the largest weight is left out of an average."""
 
 
-class Choice(NamedTuple):
+class BestDrift(NamedTuple):
     """The best drift H/λ, and by how much its log evidence exceeds a single rate's."""
 
     drift: float
     gain: float
 
 
-def choose_drift(problem: RateProblem, *, thorough: bool = True) -> Choice:
+def choose_drift(problem: RateProblem, *, thorough: bool = True) -> BestDrift:
     """Maximise the evidence: by decades, then by rungs, then by a parabola through three rungs.
 
     Unless `thorough`, a low second peak between two decades can be missed. That does no harm to a
@@ -52,16 +52,16 @@ def choose_drift(problem: RateProblem, *, thorough: bool = True) -> Choice:
     elif evidence(best) > _NO_GAIN:
         best = _best_near(problem, [best], (-2, 0, 2))
     else:
-        return Choice(0.0, 0.0)
+        return BestDrift(0.0, 0.0)
     best = _best_near(problem, [best], (-1, 0, 1))
     if not evidence(best) > _NO_GAIN:
-        return Choice(0.0, 0.0)
+        return BestDrift(0.0, 0.0)
     if best in (RUNGS[0], RUNGS[-1]):
-        return Choice(drift_at(best), evidence(best))
+        return BestDrift(drift_at(best), evidence(best))
     before, peak, after = evidence(best - 1), evidence(best), evidence(best + 1)
     bend = 2 * peak - before - after
     shift = (after - before) / (2 * bend) if bend > 0 else 0.0
-    return Choice(drift_at(best + shift), peak + shift * (after - before) / 4)
+    return BestDrift(drift_at(best + shift), peak + shift * (after - before) / 4)
 
 
 def _best_near(problem: RateProblem, rungs: list[int], offsets: Iterable[int]) -> int:

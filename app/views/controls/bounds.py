@@ -5,7 +5,7 @@ from typing import Any
 from traitscope.app.models.fits import SIDES, BoundedModel
 from traitscope.app.views.controls.smoothing import refusal
 from traitscope.app.views.widgets.elements import Element, caption, line, stack
-from traitscope.app.views.widgets.inputs import Binding, Entry, Slider, Switch
+from traitscope.app.views.widgets.inputs import Binding, Slider, Switch, TextBox
 from traitscope.app.views.widgets.sheet import View
 from traitscope.errors import InputError
 from traitscope.typed import read_typed, write_typed
@@ -67,7 +67,7 @@ class _Bound:
         switch = Switch(
             f"{name} bound", Binding(lambda: getattr(model, side) is not None, self._flip)
         )
-        entry = Entry(f"{name} at", Binding(self._text, self._type), css="bare grow")
+        entry = TextBox(f"{name} at", Binding(self._text, self._type), css="bare grow")
         return line(switch, entry, css="bound")
 
     def _text(self) -> str:

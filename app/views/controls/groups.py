@@ -6,7 +6,7 @@ from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.upload import Upload
 from traitscope.app.views.controls.reading import groups_menu
 from traitscope.app.views.widgets.elements import Element, caption, line, stack
-from traitscope.app.views.widgets.inputs import Binding, Entry, Select
+from traitscope.app.views.widgets.inputs import Binding, Select, TextBox
 from traitscope.data.tree import LONGEST_NAME
 from traitscope.errors import InputError
 
@@ -63,7 +63,7 @@ def naming_control(analysis: Analysis) -> Element:
 
     hint = "To name a clade, click a branch that leads to it, or find it in the sidebar."
     return stack(
-        Entry("Name for the chosen clade", Binding(name, rename), LONGEST_NAME, visible=is_clade),
+        TextBox("Name for the chosen clade", Binding(name, rename), LONGEST_NAME, visible=is_clade),
         caption(hint, visible=lambda: not is_clade()),
         css="tight",
     )

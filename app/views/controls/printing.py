@@ -7,7 +7,7 @@ from traitscope.app.figures.style import PALETTES
 from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.printing import Printing
 from traitscope.app.views.widgets.elements import Element, line, stack
-from traitscope.app.views.widgets.inputs import Binding, Entry, Select, Switch, bound
+from traitscope.app.views.widgets.inputs import Binding, Select, Switch, TextBox, bound
 from traitscope.errors import InputError
 from traitscope.typed import read_typed, write_typed
 from traitscope.wording import quote
@@ -65,7 +65,7 @@ def printing_choices(printing: Printing, analysis: Analysis) -> Element:
     )
 
 
-def _number(label: str, setting: param.Parameter, **options: object) -> Entry:
+def _number(label: str, setting: param.Parameter, **options: object) -> TextBox:
     get, assign = bound(setting)
 
     def read(text: str) -> None:
@@ -75,4 +75,4 @@ def _number(label: str, setting: param.Parameter, **options: object) -> Entry:
         assign(number)
 
     shown = Binding(lambda: "" if get() is None else write_typed(get()), read)
-    return Entry(label, shown, hint="auto", **options)  # type: ignore[arg-type]
+    return TextBox(label, shown, hint="auto", **options)  # type: ignore[arg-type]

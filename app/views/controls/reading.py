@@ -6,7 +6,7 @@ from typing import Any
 
 from traitscope.app.models.upload import Upload
 from traitscope.app.views.widgets.elements import Element, caption, line, stack
-from traitscope.app.views.widgets.inputs import Binding, Entry, Select, whole_number
+from traitscope.app.views.widgets.inputs import Binding, Select, TextBox, whole_number
 from traitscope.readers.tables.standard_errors import REPLICATES
 from traitscope.readers.tables.table_file import DECIMAL_MARKS
 
@@ -61,7 +61,7 @@ def reading_choices(upload: Upload) -> Element:
                 lambda: (1, n_trees()),
                 visible=lambda: n_trees() > 1,
             ),
-            Entry("Unit of time, such as Myr", upload.param.time_unit),
+            TextBox("Unit of time, such as Myr", upload.param.time_unit),
         ),
         _group(
             "How the table is read. “Automatic” shows what was chosen for you.",

@@ -7,7 +7,7 @@ from typing import Any
 from traitscope.app.models.fits import MultirateModel
 from traitscope.app.models.live import Live
 from traitscope.app.views.widgets.elements import Element, alert, caption, line, stack
-from traitscope.app.views.widgets.inputs import Binding, Button, Entry, Slider
+from traitscope.app.views.widgets.inputs import Binding, Button, Slider, TextBox
 from traitscope.app.views.widgets.sheet import View
 from traitscope.errors import InputError
 from traitscope.multirate.words import describe_lambda
@@ -86,7 +86,7 @@ class LambdaControl(View):
         return "Larger λ smooths more." + (f" Here, {describe_lambda(lam, height)}." if lam else "")
 
 
-def lambda_entry(label: str, get: Callable[[], Any], assign: Callable[[Any], Any]) -> Entry:
+def lambda_entry(label: str, get: Callable[[], Any], assign: Callable[[Any], Any]) -> TextBox:
     """A box for λ. An emptied one asks for the λ that the data choose."""
 
     def read(text: str) -> None:
@@ -95,7 +95,7 @@ def lambda_entry(label: str, get: Callable[[], Any], assign: Callable[[Any], Any
             raise InputError(f"λ cannot be {quote(text)}. Type a number above 0, or inf.")
         assign(lam)
 
-    return Entry(label, Binding(lambda: written(get()), read), hint="auto")
+    return TextBox(label, Binding(lambda: written(get()), read), hint="auto")
 
 
 def written(lam: Any) -> str:

@@ -11,7 +11,7 @@ from traitscope.app.figures.density import Fit, density_image, density_through_t
 from traitscope.app.figures.fan import rate_fan
 from traitscope.app.figures.scales import UNFITTED, rate_colours
 from traitscope.app.figures.spec import Figure
-from traitscope.app.figures.traitgram import Walls, traitgram, walls_of
+from traitscope.app.figures.traitgram import DrawnBounds, traitgram, walls_of
 from traitscope.app.figures.tree import rate_tree
 from traitscope.app.models.fits import BoundedModel, MultirateModel
 from traitscope.app.models.focus import Focus
@@ -168,5 +168,5 @@ def _density(
     return replace(figure, colour_bar=not compact)
 
 
-def _walls(fit: Fit, test: BoundsVerdict | None) -> Walls:
+def _walls(fit: Fit, test: BoundsVerdict | None) -> DrawnBounds:
     return walls_of(fit, supported=bool(test and test.data is fit.data and test.supported))

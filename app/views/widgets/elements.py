@@ -76,7 +76,7 @@ class Lazy(Element):
         return self._children
 
 
-class Table(Element):
+class TableView(Element):
     """`rows` are lists of strings, and the first holds the headings."""
 
     kind = "table"

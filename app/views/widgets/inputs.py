@@ -68,7 +68,7 @@ class Switch(Input):
         self._binding.set(bool(sent))
 
 
-class Entry(Input):
+class TextBox(Input):
     """A box for text of up to `longest` letters, which is sent on Enter or on leaving it."""
 
     kind = "entry"
@@ -85,7 +85,7 @@ def whole_number(
     setting: Binding | param.Parameter,
     limits: Callable[[], tuple[int, int]],
     **options: Any,
-) -> Entry:
+) -> TextBox:
     """A box for a whole number within limits."""
     get, assign = bound(setting)
 
@@ -95,10 +95,10 @@ def whole_number(
             raise InputError(f"{quote(text)} is not a whole number from {least:,} to {most:,}.")
         assign(number)
 
-    return Entry(label, Binding(lambda: str(get()), read), **options)
+    return TextBox(label, Binding(lambda: str(get()), read), **options)
 
 
-class Search(Entry):
+class Search(TextBox):
     """A box that offers what `suggest` makes of the text so far."""
 
     kind = "search"

@@ -10,17 +10,17 @@ from traitscope.errors import ChoiceError, InputError
 from traitscope.notes import Note, listed
 from traitscope.numerals import is_text
 from traitscope.readers.tables.header import TOP_ROWS, find_heading
-from traitscope.readers.tables.layout import Layout, lay_out
+from traitscope.readers.tables.layout import SheetLayout, lay_out
 from traitscope.readers.tables.mixed_tables import transposed
 from traitscope.readers.tables.records import Records
-from traitscope.readers.tables.sheets import UNCALCULATED, Sheet
+from traitscope.readers.tables.sheets import UNCALCULATED, Worksheet
 from traitscope.readers.tables.table_file import Table
 from traitscope.readers.tables.text import SPACES
 from traitscope.wording import count, quote, some
 
 
 @dataclass(frozen=True)
-class Choice:
+class SheetChoice:
     """The sheet to read, and the sheets before and after it that could have been read."""
 
     records: Records
@@ -28,7 +28,7 @@ class Choice:
     later: list[Records]
 
 
-def choose_sheet(table: Table, tip_names: Iterable[str], trait: object = None) -> Choice:
+def choose_sheet(table: Table, tip_names: Iterable[str], trait: object = None) -> SheetChoice:
     """Of the sheets that have the trait, the one that names most tips; of equals, the first."""
     tips = frozenset(tip_names)
     key = tips, table.species, table.sheet
@@ -49,7 +49,7 @@ def choose_sheet(table: Table, tip_names: Iterable[str], trait: object = None) -
         [one for one in part if one.layout.sheet.title and fitness(one) == fitness(best)]
         for part in (found[:place], found[place + 1 :])
     )
-    return Choice(best, earlier, later)
+    return SheetChoice(best, earlier, later)
 
 
 def _lay_out_all(table: Table, index: TipIndex) -> list[Records]:
@@ -68,7 +68,7 @@ def _lay_out_all(table: Table, index: TipIndex) -> list[Records]:
     return found
 
 
-def _allowed_sheets(table: Table) -> Iterable[Sheet]:
+def _allowed_sheets(table: Table) -> Iterable[Worksheet]:
     if table.sheet is None:
         return table.content.sheets()
     titles = {" ".join(sheet.title.split()): sheet for sheet in table.content.stored if sheet.title}
@@ -78,7 +78,7 @@ def _allowed_sheets(table: Table) -> Iterable[Sheet]:
     raise InputError(f"It has no sheet {quote(table.sheet)}. {has}.")
 
 
-def _no_match(sheet: Sheet | None, index: TipIndex) -> InputError:
+def _no_match(sheet: Worksheet | None, index: TipIndex) -> InputError:
     if not sheet:
         return InputError("That sheet is empty.")
     if sheet.has_header and (index.find_all(sheet.row(0)) >= 0).any():
@@ -94,7 +94,7 @@ def _no_match(sheet: Sheet | None, index: TipIndex) -> InputError:
     )
 
 
-def check_unnamed_trait(choice: Choice, trait: str) -> None:
+def check_unnamed_trait(choice: SheetChoice, trait: str) -> None:
     """A later sheet may win by a few tips, but must not then bring another trait unasked."""
     own = choice.records.layout
     for rival in choice.earlier:
@@ -107,7 +107,7 @@ def check_unnamed_trait(choice: Choice, trait: str) -> None:
             )
 
 
-def describe_choice(table: Table, choice: Choice) -> list[Note]:
+def describe_choice(table: Table, choice: SheetChoice) -> list[Note]:
     """Notes on the sheet, the header and the species, wherever there was a choice."""
     layout = choice.records.layout
     notes = _describe_sheet(choice) if len(table.sheet_names) > 1 else []
@@ -122,7 +122,7 @@ def describe_choice(table: Table, choice: Choice) -> list[Note]:
     return notes + _describe_species(layout)
 
 
-def _describe_sheet(choice: Choice) -> list[Note]:
+def _describe_sheet(choice: SheetChoice) -> list[Note]:
     own = choice.records.layout
     others = [one.layout for one in (*choice.earlier, *choice.later)]
     sheet, tips = f"the sheet {quote(own.sheet.title)}", count(own.species.reach, "tip")
@@ -135,7 +135,7 @@ def _describe_sheet(choice: Choice) -> list[Note]:
     ) or [Note("sheet", f"Read {sheet}.", method=method)]
 
 
-def _describe_species(layout: Layout) -> list[Note]:
+def _describe_species(layout: SheetLayout) -> list[Note]:
     own, heading = layout.species, quote(layout.species_heading)
     others = [
         _with_reach(name, other.reach)

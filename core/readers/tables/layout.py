@@ -16,7 +16,7 @@ from traitscope.readers.tables.header import (
     find_heading,
     header_row,
 )
-from traitscope.readers.tables.sheets import Cells, Sheet
+from traitscope.readers.tables.sheets import Cells, Worksheet
 from traitscope.readers.tables.species import (
     JOINER,
     SPECIES_HEADING,
@@ -27,7 +27,7 @@ from traitscope.readers.tables.species import (
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Layout:
+class SheetLayout:
     """Where a sheet has what.
 
     Attributes
@@ -44,7 +44,7 @@ class Layout:
         Whether the user named it.
     """
 
-    sheet: Sheet
+    sheet: Worksheet
     index: TipIndex
     top: int
     header: list[str]
@@ -93,7 +93,7 @@ class Layout:
         return f"Row {self.sheet.row_numbers[row]:,} ({self.species.names[row]})"
 
 
-def lay_out(sheet: Sheet, index: TipIndex, wanted: str | None) -> Layout | None:
+def lay_out(sheet: Worksheet, index: TipIndex, wanted: str | None) -> SheetLayout | None:
     """None if the sheet names no tip. `wanted` is the heading of the species, if it is known."""
     found = [*species_columns(sheet, index), *_wanted_pair(sheet, index, wanted or "")]
     if not found:
@@ -108,7 +108,9 @@ def lay_out(sheet: Sheet, index: TipIndex, wanted: str | None) -> Layout | None:
     candidates = {_joined(headings, one): one for one in below if one.reach}
     named = None if wanted is None else find_heading(candidates, wanted)
     heading = named or max(candidates, key=lambda h: claim(h, candidates[h]))
-    return Layout(sheet, index, top, header, headings, candidates, candidates[heading], bool(named))
+    return SheetLayout(
+        sheet, index, top, header, headings, candidates, candidates[heading], bool(named)
+    )
 
 
 def claim(heading: str, species: Species) -> tuple[int, bool, int]:
@@ -120,7 +122,7 @@ def _says_species(species: Species) -> bool:
     return any(map(SPECIES_HEADING.fullmatch, species.names[: min(species.rows[0], TOP_ROWS)]))
 
 
-def _wanted_pair(sheet: Sheet, index: TipIndex, wanted: str) -> list[Species]:
+def _wanted_pair(sheet: Worksheet, index: TipIndex, wanted: str) -> list[Species]:
     """Two columns that the user names need not be side by side."""
     parts = wanted.casefold().split(JOINER)
     for row in range(min(len(sheet), TOP_ROWS) if len(parts) == 2 else 0):

@@ -10,7 +10,7 @@ from traitscope.data.names import folded
 from traitscope.errors import InputError
 from traitscope.notes import Note, listed
 from traitscope.numerals import is_text
-from traitscope.readers.tables.layout import Layout
+from traitscope.readers.tables.layout import SheetLayout
 from traitscope.readers.tables.sheets import Cells, numbered
 from traitscope.wording import quote
 
@@ -51,7 +51,7 @@ class LongForm:
     by_id: dict[str, str]
 
 
-def long_form(layout: Layout) -> LongForm | None:
+def long_form(layout: SheetLayout) -> LongForm | None:
     """None unless one column names each row's trait and another holds the values."""
     worded = [heading for heading in layout.columns if heading not in layout.numeric]
     value = _first(_VALUE, list(layout.columns))
@@ -73,7 +73,7 @@ def long_form(layout: Layout) -> LongForm | None:
     return LongForm(kind, value, dict(zip(names, runs, strict=True)), by_id)
 
 
-def kind_headings(layout: Layout, form: LongForm | None) -> list[str]:
+def kind_headings(layout: SheetLayout, form: LongForm | None) -> list[str]:
     """The columns that say what a row measures, or in what unit."""
     kind = form and form.kind
     return [h for h in layout.columns if h == kind or _first([*_TRAIT, *_UNIT], [h])]
@@ -111,7 +111,7 @@ def second_kind(tips: Ints, kinds: Ints) -> tuple[int, int] | None:
     return (int(known[differs[0]]), int(earliest[differs[0]])) if len(differs) else None
 
 
-def describe_rows(layout: Layout, form: LongForm, trait: str, rows: Ints) -> list[Note]:
+def describe_rows(layout: SheetLayout, form: LongForm, trait: str, rows: Ints) -> list[Note]:
     """Notes on the rows that gave a trait its values, which must all be in one unit."""
     headings = list(layout.columns)
     original = form.value.casefold().startswith("orig")

@@ -7,7 +7,7 @@ from traitscope.errors import ChoiceError, InputError
 from traitscope.numerals import is_text
 from traitscope.readers.tables.cell_kinds import counts_rows
 from traitscope.readers.tables.header import check_row_lengths
-from traitscope.readers.tables.layout import Layout, claim
+from traitscope.readers.tables.layout import SheetLayout, claim
 from traitscope.readers.tables.long_form import LongForm, kind_headings, second_kind, spellings
 from traitscope.readers.tables.species import SPECIES_HEADING
 from traitscope.wording import quote
@@ -18,7 +18,7 @@ _ADVICE = "Make it one table, with one column of species and a column for each t
 class Mixing:
     """The checks of one sheet, which share what they find out about it."""
 
-    def __init__(self, layout: Layout, form: LongForm | None) -> None:
+    def __init__(self, layout: SheetLayout, form: LongForm | None) -> None:
         self._layout, self._sound = layout, False
         species = layout.species
         self._kinds = kind_headings(layout, form)
@@ -126,7 +126,7 @@ class Mixing:
             )
 
 
-def _check_upright(layout: Layout) -> None:
+def _check_upright(layout: SheetLayout) -> None:
     across = layout.index.find_all(layout.sheet.row(layout.species.rows[0]))
     if len(set(across[across >= 0])) > max(layout.species.reach, 2):
         raise transposed()
@@ -136,7 +136,7 @@ def transposed() -> InputError:
     return InputError("Its species run across a row. Transpose it, to give each its own row.")
 
 
-def _check_numbered_tips(layout: Layout) -> None:
+def _check_numbered_tips(layout: SheetLayout) -> None:
     """Tips named 1, 2, 3 match row numbers, or a trait of small counts, by accident."""
     species, body = layout.species, slice(layout.top + 1, None)
     own = layout.written(species.at[0])

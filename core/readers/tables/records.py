@@ -10,7 +10,7 @@ from traitscope.errors import ChoiceError, InputError
 from traitscope.numerals import decimal_marks, is_text
 from traitscope.readers.tables.cell_kinds import holds_numbers, nearly_numbers, sample
 from traitscope.readers.tables.header import find_heading
-from traitscope.readers.tables.layout import Layout
+from traitscope.readers.tables.layout import SheetLayout
 from traitscope.readers.tables.long_form import LongForm, long_form, spelling
 from traitscope.readers.tables.mixed_tables import Mixing
 from traitscope.readers.tables.sheets import UNCALCULATED, Cells
@@ -28,7 +28,7 @@ class Column:
         What the user calls it, and the heading over its cells. They differ in a long table.
     """
 
-    layout: Layout
+    layout: SheetLayout
     name: str
     heading: str
     rows: Ints
@@ -56,7 +56,7 @@ class Column:
 class Records:
     """The traits of one sheet, for one set of tips."""
 
-    layout: Layout
+    layout: SheetLayout
 
     @cached_property
     def long(self) -> LongForm | None:

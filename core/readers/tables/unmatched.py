@@ -7,7 +7,7 @@ import numpy as np
 from traitscope.arrays import Flags
 from traitscope.data.names import folded, named, near_misses, without_suffix
 from traitscope.notes import Note, change, listed
-from traitscope.readers.tables.layout import Layout
+from traitscope.readers.tables.layout import SheetLayout
 from traitscope.wording import count
 
 
@@ -19,7 +19,7 @@ class Unmatched:
     notes: list[Note]
 
 
-def unmatched(layout: Layout) -> Unmatched:
+def unmatched(layout: SheetLayout) -> Unmatched:
     index, body = layout.index, slice(layout.top + 1, None)
     names, tips = layout.species.names[body], layout.species.tips[body]
     reached = np.bincount(tips[tips >= 0], minlength=len(index.names)) > 0
@@ -49,7 +49,7 @@ def unmatched(layout: Layout) -> Unmatched:
     return Unmatched(reached, notes)
 
 
-def _describe_suffixes(layout: Layout) -> list[Note]:
+def _describe_suffixes(layout: SheetLayout) -> list[Note]:
     species, tip_names = layout.species, layout.index.names
     a_row = np.full(len(tip_names), -1)
     a_row[species.tips[species.rows]] = species.rows

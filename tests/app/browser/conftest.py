@@ -1,12 +1,21 @@
 """A real server and the system's Chromium. Any console error or outside request fails a test."""
 
 import re
+from pathlib import Path
 
 import pytest
 from browsing import Cable, launch_chromium, running_server, watch
 from playwright.sync_api import expect, sync_playwright
 
-expect.set_options(timeout=60_000)  # The first fits may have to be compiled.
+expect.set_options(timeout=180_000)  # The first fits may have to be compiled.
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes all of these tests, so that they share a server."""
+    for item in items:
+        if item.path.parent == Path(__file__).parent:
+            item.add_marker(pytest.mark.xdist_group("browser"))
 
 
 @pytest.fixture(scope="session")
@@ -41,7 +50,7 @@ def visit(server, chromium):
         size = {"width": width, "height": height}
         contexts.append(chromium.new_context(viewport=size, **device))
         page = contexts[-1].new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(180_000)
         watch(page, url, faults, strict)
         page.goto(url + path)
         return page

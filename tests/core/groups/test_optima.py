@@ -62,3 +62,12 @@ def test_groups_without_an_effect_get_no_optima_of_their_own():
         )
         found.append(ts.group_optima(data, replicates=19).supported)
     assert sum(found) <= 2
+
+
+def test_the_intervals_cover_when_only_the_tips_groups_are_known():
+    covered = []
+    for seed in range(100):
+        data = ts.simulate(ts.simulate_tree(120, seed=seed), "optima", alpha=3, step=1, seed=seed)
+        _, lower, upper = ts.group_optima(data, replicates=0).optima
+        covered.append((lower <= [0, 1]) & (upper >= [0, 1]))
+    assert 0.91 <= np.mean(covered) <= 0.99
