@@ -15,6 +15,11 @@ FIGURES = {
     "The test of rate variation": "rate test",
     "The bounds against Brownian motion": "against bm",
     "The bounds against a pull to an optimum": "against ou",
+    "The landscape and the tips": "landscape",
+    "Rates by group": "groups",
+    "Optima by group": "optima",
+    "The mean rate through time": "trend",
+    "The trait's direction through time": "direction",
 }
 PRINTING = (
     "figure",

@@ -178,7 +178,7 @@ class BoundsPage(Page):
 
 
 def _describe_landscape(fit: LandscapeFit) -> Words:
-    time = f"{format_number(fit.time_to_equilibrium, 2)} {fit.data.time_unit}".strip()
+    time = f"{format_number(fit.time_to_equilibrium, 2)} {fit.data.time_unit or 'units of time'}"
     said = f"The best fit is {fit.describe_shape()}. Settling takes {time}: {fit.describe_time()}."
     return " ".join([said, *(note for note in fit.notes if note not in fit.errors.notes)]), "card"
 

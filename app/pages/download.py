@@ -5,10 +5,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from traitscope.app.figures.groups import group_optima, group_ratios
+from traitscope.app.figures.landscape import over_tips
 from traitscope.app.figures.look import Look
 from traitscope.app.figures.periods import in_millions
 from traitscope.app.figures.sizes import FORMATS
+from traitscope.app.figures.spec import Figure
 from traitscope.app.figures.tip_margin import STRIPS
+from traitscope.app.figures.trends import direction_line, rate_through_time
 from traitscope.app.models.analysis import Analysis
 from traitscope.app.models.live import Live, current
 from traitscope.app.models.printing import FIGURES, PRINTING, Printing
@@ -39,6 +43,15 @@ from traitscope.export.tables import csv_bytes, data_table
 from traitscope.models import ANALYSES, shared_by
 
 _PREVIEW_DPI = 110
+_NO_GROUPS = "These data have no groups."
+_FURTHER: dict[str, tuple[Callable[..., Figure], str]] = {
+    "landscape": (over_tips, ""),
+    "groups": (group_ratios, _NO_GROUPS),
+    "optima": (group_optima, _NO_GROUPS),
+    "trend": (rate_through_time, ""),
+    "direction": (direction_line, "This takes a tree with fossils."),
+}
+"""By analysis: its figure, and why the data may have none."""
 
 
 class DownloadPage(Page):
@@ -109,7 +122,8 @@ class DownloadPage(Page):
         return lambda: File(f"{declared.name}_{name}.csv", csv_bytes(getattr(run(), name)))
 
     def _figures(self, printing: Printing) -> Element:
-        offered = _scenes(self.analysis)
+        further = {name: self._further(name) for name in _FURTHER}
+        offered = _scenes(self.analysis) | further
         choices = {name: printing.param[name] for name in PRINTING[1:]}
         choices |= {
             "data": self.analysis.param.data,
@@ -144,6 +158,15 @@ class DownloadPage(Page):
             subjects=[printing],
         )
 
+    def _further(self, name: str) -> Scene:
+        """The figure of an analysis that is run only while that figure is chosen."""
+        analysis, (draw, missing) = self.analysis, _FURTHER[name]
+        model = analysis.bounded if name == "landscape" else analysis.multirate
+        inputs = model.inputs(*model.settings) | {"reference": analysis.param.reference}
+        fit = analysis.live(partial(_untested, ANALYSES[name]), inputs, active=False)
+        chosen = {"clade": analysis.focus.param.selected} if name == "trend" else {}
+        return Scene(name, draw, fit, chosen, missing=lambda: _why_not(fit, missing))
+
     def _preview(self, scene: Scene, choices: dict, visible: Callable[[], bool]) -> Element:
         inputs = scene.followed() | {f"look_{name}": choice for name, choice in choices.items()}
         shown: Live = self.analysis.live(partial(_previewed, scene), inputs, active=False)
@@ -162,7 +185,7 @@ class DownloadPage(Page):
                 "card",
                 visible=lambda: not ready(),
             ),
-            work=[shown],
+            work=[shown, *[scene.subject] * (scene.name in _FURTHER)],
             visible=visible,
         )
 
@@ -177,6 +200,14 @@ def _scenes(analysis: Analysis) -> dict[str, Scene]:
         scenes.density_scene(bounded, focus, rates, test),
     ]
     return {scene.name: scene for scene in own} | inference_scenes(analysis)
+
+
+def _untested(declared: Declared, data: Dataset, **chosen: Any) -> Any:
+    return declared.run(data, chosen | {"replicates": 0}) if applies(declared, data) else None
+
+
+def _why_not(fit: Live, missing: str) -> str:
+    return str(fit.error or (not fit.busy and missing) or "Fitting…")
 
 
 def _look(

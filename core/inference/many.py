@@ -177,6 +177,8 @@ def _thinned(
 ) -> list[_Numbered]:
     if not trees:
         raise InputError("There are no trees. Give at least one.")
+    if all(isinstance(tree, InputError) for _, tree in trees):
+        raise trees[0][1]
     whole_number("burnin", burnin, 0, len(trees) - 1)
     size = len(trees) - burnin
     if most is not None:

@@ -30,7 +30,7 @@ def printing_choices(printing: Printing, analysis: Analysis) -> Element:
         return printing.figure in _PAINTED
 
     def timed() -> bool:
-        return painted() or printing.figure == "density"
+        return painted() or printing.figure in ("density", "trend", "direction")
 
     def has_clade() -> bool:
         return painted() and bool(focus.selected and analysis.data.tree.n_children[focus.selected])

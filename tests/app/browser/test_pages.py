@@ -113,6 +113,21 @@ def test_a_figure_is_saved_for_a_journal_as_its_preview_shows_it(visit):
     expect(said(page, "The width is 5 mm")).to_be_visible()
 
 
+def test_the_figures_of_landscapes_groups_and_trends_can_be_printed_too(visit):
+    page = visit("?page=download&example=grunts")
+    choose(page, "Size", "One column (85 mm)")
+    for figure, words in (
+        ("The landscape and the tips", "would gather in the long run"),
+        ("Rates by group", "habitat"),
+        ("The mean rate through time", "geometric mean"),
+    ):
+        choose(page, "Figure", figure)
+        expect(page.locator(".figure-caption").filter(visible=True)).to_contain_text(words)
+        assert b'width="240.944882pt"' in downloaded(page, "SVG")
+    choose(page, "Figure", "The trait's direction through time")
+    expect(said(page, "This takes a tree with fossils")).to_be_visible()
+
+
 def test_the_groups_follow_lambda_and_a_named_clade_is_a_group_that_a_link_keeps(visit):
     page = visit("?page=why&example=grunts&lam=inf")
     wait_for(page, "groups tree", "group 1")

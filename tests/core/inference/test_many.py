@@ -151,3 +151,8 @@ def test_editing_a_table_leaves_the_result_as_it_was(many):
     before, fits = many.summary(), many.fits
     fits["sigma2"] = 0.0
     assert many.summary() == before
+
+
+def test_a_missing_file_is_named_before_the_burnin_is_judged(tmp_path):
+    with pytest.raises(ts.InputError, match="No such file"):
+        ts.analyse_many(tmp_path / "absent.trees", TABLE, burnin=1000)
