@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -15,6 +15,7 @@ from traitscope.bounded.interpolation import resample
 from traitscope.bounded.pruning import prune_upward
 from traitscope.bounded.smoothing import smooth_downward, smooth_tips
 from traitscope.bounded.windows import Interval, Layout, cell_centres
+from traitscope.caching import cached_property
 from traitscope.checks import check_numbers, check_times
 from traitscope.data.dataset import Dataset
 from traitscope.data.node_tables import node_table

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -13,6 +12,7 @@ from traitscope.bounded.density import transition_density
 from traitscope.bounded.likelihood import Likelihood, Parameters
 from traitscope.bounded.settings import BoundSetting, Rule
 from traitscope.bounded.words import bounds_in_words, describe_bound, describe_crossing
+from traitscope.caching import cached_property
 from traitscope.checks import check_numbers, check_times
 from traitscope.result import Fact, Result, noise_fact
 

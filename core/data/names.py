@@ -6,12 +6,12 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
-from functools import cached_property
 from itertools import compress, filterfalse, repeat
 
 import numpy as np
 
 from traitscope.arrays import Flags, Ints
+from traitscope.caching import cached_property
 
 _PLAIN = str.maketrans("‘’ʼ“”‐‑–", "'''\"\"---", "\u00ad\u200b\u200e\u200f\ufeff")
 # Quotation marks left round a name, or the apostrophe that keeps "=1+1" text in a spreadsheet.

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from traitscope.arrays import Floats, Ints, frozen
+from traitscope.caching import cached_property
 from traitscope.data.names import TipIndex, near_misses
 from traitscope.errors import InputError
 from traitscope.wording import quote

@@ -1,11 +1,11 @@
 """A process whose rate and optimum depend on a mapped history."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from traitscope.arrays import Floats, Ints
+from traitscope.caching import cached_property
 from traitscope.data.groups import Groups, from_states
 from traitscope.data.history import History
 from traitscope.engine.process import Process

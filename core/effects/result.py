@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
+from traitscope.caching import cached_property
 from traitscope.calibration.tested import Tested, WordedTest
 from traitscope.gaussian.fit import NO_ROOM, ONLY_ERROR
 from traitscope.multirate.choice import Lambda

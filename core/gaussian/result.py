@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
+from traitscope.caching import cached_property
 from traitscope.engine.constant_rate import TOLERANCE, at_growth
 from traitscope.engine.intervals import profile_ends
 from traitscope.engine.sample import standardise

@@ -5,13 +5,13 @@ both. Fitting each history apart and averaging the estimates would shrink a real
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from traitscope.arrays import Floats, Ints
+from traitscope.caching import cached_property
 from traitscope.data.dataset import Dataset
 from traitscope.data.groups import MOST_GROUPS, Groups
 from traitscope.data.history import History

@@ -3,12 +3,13 @@
 import math
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from traitscope.arrays import Floats, frozen
 from traitscope.bounded.settings import BoundSetting
+from traitscope.caching import cached_property
 from traitscope.calibration.result import Wording
 from traitscope.calibration.tested import Testing
 from traitscope.data.dataset import Dataset

@@ -2,13 +2,13 @@
 
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from traitscope.bounded.fit import fit_bounded
 from traitscope.bounded.settings import BoundSetting, given_bounds
+from traitscope.caching import cached_property
 from traitscope.calibration.bootstrap import Bootstrap
 from traitscope.data.dataset import Dataset
 from traitscope.engine.tip_errors import ErrorRule

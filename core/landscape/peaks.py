@@ -5,8 +5,9 @@ Both have walls at the data's extremes, so that sharp edges are not taken for pe
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
+from traitscope.caching import cached_property
 from traitscope.calibration.bootstrap import Trial
 from traitscope.calibration.result import BootstrapTest, Wording
 from traitscope.data.dataset import Dataset
@@ -18,6 +19,7 @@ from traitscope.landscape.rough import RoughFits
 from traitscope.landscape.search import ROUGH, Family, Optimum
 
 _SLIGHT = 1.0  # A second peak that gains less than this in log-likelihood counts as none.
+_STEEPEST = 0.4  # Steeper walls are slow to evaluate, and say nothing more about a valley.
 _TWO_WELLS = 8.0, -8.0, 0.0  # The terms of V at the data's edge.
 _WORDING = Wording(
     "of two peaks",
@@ -58,7 +60,7 @@ class SecondPeak(RoughFits):
 
     @cached_property
     def convex(self) -> Family:
-        return self.family(least=(0.0, 0.0))
+        return self.family((0.0, 0.0), _STEEPEST)
 
     @cached_property
     def single(self) -> Optimum:
@@ -66,7 +68,7 @@ class SecondPeak(RoughFits):
 
     @cached_property
     def gain(self) -> float:
-        family, single = self.family(least=(0.0, -math.inf)), self.single
+        family, single = self.family((0.0, -math.inf), _STEEPEST), self.single
         if single.point.shape[1] > 0:  # Nothing held it back from a valley.
             return 0.0
         start = family.with_terms(single.point, _TWO_WELLS)

@@ -1,7 +1,7 @@
 """A fitted landscape."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from traitscope.bounded.ancestors import Ancestors, Start, WithAncestors, is_unc
 from traitscope.bounded.settings import Rule
 from traitscope.bounded.windows import Interval
 from traitscope.bounded.words import bounds_in_words, describe_bound
+from traitscope.caching import cached_property
 from traitscope.checks import check_numbers, check_times
 from traitscope.landscape.equilibrium import find_peaks, long_run_density, relaxation_variance
 from traitscope.landscape.likelihood import Detail, node_densities

@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from traitscope.arrays import Floats
+from traitscope.caching import cached_property
 from traitscope.calibration.nulls import NullModel
 from traitscope.data.dataset import Dataset
 from traitscope.engine.tip_errors import TipErrors
@@ -35,10 +36,10 @@ class RoughFits:
     def ou(self) -> GaussianFit:
         return fit_gaussian(self.data, "ou", self.errors, 0.02)
 
-    def family(self, least: tuple[float, float]) -> Family:
+    def family(self, least: tuple[float, float], steepest: float = 1.0) -> Family:
         low, high = self.likelihood.seen((-math.inf, math.inf))
         room = self.margin * (high - low)
-        return Family(self.likelihood, (low - room, high + room), least=least)
+        return Family(self.likelihood, (low - room, high + room), least=least, steepest=steepest)
 
     def null(self, family: Family, optimum: Optimum) -> NullModel:
         """The null that a fit stands for."""

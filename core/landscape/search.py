@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from traitscope.arrays import Flags, Floats
 from traitscope.bounded.coordinates import LOG_RATE_LIMITS
 from traitscope.bounded.windows import Interval
+from traitscope.caching import cached_property
 from traitscope.engine import quasi_newton
 from traitscope.engine.constant_rate import expected_information
 from traitscope.gaussian.result import GaussianFit
@@ -54,6 +54,8 @@ class Family:
         A potential that is held fixed. Without one, a, b and c are fitted.
     least
         The lowest that a and b may be.
+    steepest
+        The share of the usual limits on V that it may use.
     """
 
     likelihood: LandscapeLikelihood
@@ -61,6 +63,7 @@ class Family:
     given: Potential | None = None
     fits_rate: bool = True
     least: tuple[float, float] = (-math.inf, -math.inf)
+    steepest: float = 1.0
 
     def landscape(self, point: Point) -> Landscape:
         return Landscape(point.sigma2, self.given or quartic(point.shape, self.bounds), point.se)
@@ -145,7 +148,7 @@ class Family:
         return Point(math.exp(position[0]), (a, b, c), math.exp(position[4]))
 
     def _box(self, start: Point) -> tuple[Floats, Floats]:
-        most = np.array(_LIMITS) / _LARGE
+        most = self.steepest * np.array(_LIMITS) / _LARGE
         least = np.maximum(-most, np.array([*self.least, -math.inf]) / self._scales)
         fastest = math.log(_MOST_CROSSINGS * (self.bounds[1] - self.bounds[0]) ** 2)
         quietest = math.log(min(start.se or 1.0, 0.1) / 100)

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
+from traitscope.caching import cached_property
 from traitscope.calibration.bootstrap import Statistic, Trial
 from traitscope.calibration.checks import Rival
 from traitscope.data.dataset import Dataset

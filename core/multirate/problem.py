@@ -6,12 +6,12 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 
 from traitscope.arrays import Floats
+from traitscope.caching import cached_property
 from traitscope.data.dataset import Dataset
 from traitscope.engine import constant_rate
 from traitscope.engine.sample import UNOBSERVED, Sample, Units, noise_floor, standardise

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from traitscope.bounded.ancestors import Ancestors, HasAncestors, Start, is_unce
 from traitscope.bounded.density import transition_density
 from traitscope.bounded.settings import Rule
 from traitscope.bounded.words import bounds_in_words, describe_bound
+from traitscope.caching import cached_property
 from traitscope.checks import check_numbers, check_times
 from traitscope.data.node_tables import branch_table, node_table, tip_table
 from traitscope.multirate.fragile import fragile_nodes

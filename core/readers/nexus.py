@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
+from traitscope.caching import cached_property
 from traitscope.readers.limits import MAX_TIPS, MAX_TREES, check_limit
 
 # Every repetition is possessive, so that damaged text cannot make a pattern backtrack.

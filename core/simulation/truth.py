@@ -1,12 +1,12 @@
 """What generated a simulated data set."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from traitscope.arrays import Floats, frozen
+from traitscope.caching import cached_property
 from traitscope.checks import whole_number
 from traitscope.data.history import History
 from traitscope.engine.process import Process, fold

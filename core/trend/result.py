@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from traitscope.arrays import Floats
+from traitscope.caching import cached_property
 from traitscope.data.tree import Clade
 from traitscope.effects.estimates import along_path
 from traitscope.effects.problem import EffectProblem

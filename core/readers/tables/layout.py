@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from traitscope.arrays import Ints
+from traitscope.caching import cached_property
 from traitscope.data.names import TipIndex
 from traitscope.readers.tables.cell_kinds import counts_rows, holds_numbers
 from traitscope.readers.tables.header import (

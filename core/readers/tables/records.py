@@ -1,11 +1,11 @@
 """A sheet that has been laid out, as the traits that it offers. Each fact is worked out once."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from traitscope.arrays import Ints
+from traitscope.caching import cached_property
 from traitscope.errors import ChoiceError, InputError
 from traitscope.numerals import decimal_marks, is_text
 from traitscope.readers.tables.cell_kinds import holds_numbers, nearly_numbers, sample

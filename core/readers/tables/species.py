@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from traitscope.arrays import Ints
+from traitscope.caching import cached_property
 from traitscope.data.names import TipIndex, folded
 from traitscope.readers.tables.cell_kinds import mostly_text
 from traitscope.readers.tables.sheets import BATCH, Cells, Worksheet

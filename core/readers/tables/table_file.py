@@ -3,9 +3,10 @@
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from uuid import uuid4
 
+from traitscope.caching import cached_property
 from traitscope.errors import InputError
 from traitscope.readers.files import decode, reading
 from traitscope.readers.limits import check_size
