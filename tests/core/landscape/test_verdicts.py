@@ -11,6 +11,7 @@ from traitscope.engine.tip_errors import tip_errors
 from traitscope.export.newick import newick
 from traitscope.inference.questions import Questions
 from traitscope.landscape.fit import STAND_IN
+from traitscope.landscape.search import Optimum, Point
 from traitscope.landscape.walls import SmoothFit
 
 
@@ -77,11 +78,17 @@ def test_many_fits_give_the_landscape_and_both_findings():
     assert many.verdicts["test"].tolist() == ["pull", "two_peaks"]
 
 
-@pytest.mark.parametrize(("lam", "seed"), [(0.3, 4060650970), (0.1, 1935045683)])
-def test_a_null_is_simulated_however_steep_its_fitted_landscape(lam, seed):
+@pytest.mark.parametrize(
+    ("lam", "seed", "fitted"),
+    [
+        (0.3, 4060650970, Point(0.84, (67, -122.3, 120))),
+        (0.1, 1935045683, Point(4e8, (147.3, -160, -31.2))),
+    ],
+)
+def test_a_null_is_simulated_however_steep_its_fitted_landscape(lam, seed, fitted):
     data = ts.simulate(ts.simulate_tree(100, seed=seed), "drifting", lam=lam, seed=seed)
     fits = SmoothFit(data, tip_errors(data, "auto"), STAND_IN)
-    (replicate,) = fits.null(fits.smooth, fits.search()).replicates(0, range(1))
+    (replicate,) = fits.null(fits.smooth, Optimum(0.0, fitted)).replicates(0, range(1))
     low, high = np.quantile(replicate.values, (0.1, 0.9))
     assert (
         data.values.min() - data.values.std() < low < high < data.values.max() + data.values.std()
