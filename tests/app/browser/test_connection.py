@@ -46,7 +46,7 @@ def test_a_cut_is_announced_at_once_and_mended_with_a_finished_run_still_there(v
     expect(summary).to_contain_text("1 trait on 1 tree")
     page.evaluate("window.samePage = true")
     cable.pull()
-    expect(said(page, "connection to the server is lost")).to_be_visible(timeout=10_000)
+    expect(said(page, "connection to the server is lost")).to_be_visible(timeout=1000)
     assert page.locator(".body").evaluate("(body) => body.inert")
     page.wait_for_timeout(1000)
     cable.plug()
@@ -64,7 +64,7 @@ def test_an_upload_outlasts_a_restart_of_the_server(visit):
     with running_server(port=port) as first:
         page = visit(url=first.url, strict=False)
         data = upload(page)
-    expect(said(page, "connection to the server is lost")).to_be_visible(timeout=10_000)
+    expect(said(page, "connection to the server is lost")).to_be_visible(timeout=1000)
     with running_server(port=port):
         expect(page.locator(".notice")).to_be_hidden()
         expect(page.get_by_label("Smoothing λ")).to_have_value("0.3")

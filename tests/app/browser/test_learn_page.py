@@ -115,7 +115,8 @@ def test_leaving_the_first_step_pauses_it_and_its_slider_stops_at_the_preset(vis
     wait_until_drawn(page, "(t) => t === 1")
     for key, value in (("ArrowLeft", "0.25"), ("ArrowRight", "0.3"), ("ArrowRight", "0.4")):
         page.get_by_role("slider", name="H/τ").press(key)
-        expect(page.get_by_role("heading", name=f"H/τ = {value}")).to_be_visible()
+        words = f"Time to wander, H/τ = {value}"
+        expect(page.get_by_role("heading", name=words, exact=True)).to_be_visible()
     press(page, "Play")
     wait_until_drawn(page, "(t) => t > 0.02 && t < 0.9")
     for name in ("2 Forget", "Answer"):

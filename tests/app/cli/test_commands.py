@@ -154,7 +154,7 @@ def test_progress_goes_to_standard_error_unless_quiet(run):
 def test_every_command_has_help(run, capsys):
     commands = run()[1].split("COMMAND\n")[1].split("\n\n")[0].splitlines()
     names = [line.split()[0] for line in commands if line[4] != " "]
-    assert {"serve", "analyse", "groups", "test-landscape", "simulate"} < set(names)
+    assert len(names) == 20
     for name in names:
         with pytest.raises(SystemExit, match="0"):
             main([name, "--help"])
