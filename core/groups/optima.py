@@ -127,7 +127,8 @@ def _intervals(
     )
     n_tips, ends = np.count_nonzero(sample.error < UNOBSERVED), []
     for estimate in (best, *map(fit, np.geomspace(low, high, 25))):
-        spare = max(DROP - (not guessed) * (best.log_likelihood - estimate.log_likelihood), 0.0)
+        spent = 0.0 if guessed else best.log_likelihood - estimate.log_likelihood
+        spare = max(DROP - spent, 0.0)
         optima, se = pull.optima_at(sample, stretches, estimate)
         reach = se * math.sqrt(n_tips * math.expm1(2 * spare / (n_tips - len(optima) - 1)))
         ends.append((optima, optima - reach, optima + reach))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
@@ -130,10 +129,13 @@ def _is_usual(key: str, data: Dataset) -> bool:
 
 
 def _score(data: Dataset, questions: Questions, insisted: bool, key: str) -> Score | None:
-    with suppress(*[] if insisted else [TooFewTips]):
+    try:
         score: Score = resolve(ROWS[key].function)(data, vars(questions))
-        return score
-    return None
+    except TooFewTips:
+        if insisted:
+            raise
+        return None
+    return score
 
 
 def compare_models(

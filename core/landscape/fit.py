@@ -157,10 +157,10 @@ def _starts(family: Family, flat: BoundedFit, thorough: bool) -> Iterator[Point]
     """The flat fit and OU's. A root near either wall, with a slope away from it, is a maximum of
     its own."""
     level = Point(flat.parameters.sigma2, se=flat.parameters.se)
-    pulled = family.like(fit_gaussian(flat.data, "ou", flat.errors, 0.01))
     yield level
     if not thorough:
         return
+    pulled = family.like(fit_gaussian(flat.data, "ou", flat.errors, 0.01))
     if family.given:
         yield pulled._replace(shape=FLAT)
         return

@@ -13,7 +13,7 @@ from traitscope.readers.tables.header import TOP_ROWS, find_heading
 from traitscope.readers.tables.layout import SheetLayout, lay_out
 from traitscope.readers.tables.mixed_tables import transposed
 from traitscope.readers.tables.records import Records
-from traitscope.readers.tables.sheets import UNCALCULATED, Worksheet
+from traitscope.readers.tables.sheets import UNCALCULATED, TableSheet
 from traitscope.readers.tables.table_file import Table
 from traitscope.readers.tables.text import SPACES
 from traitscope.wording import count, quote, some
@@ -68,7 +68,7 @@ def _lay_out_all(table: Table, index: TipIndex) -> list[Records]:
     return found
 
 
-def _allowed_sheets(table: Table) -> Iterable[Worksheet]:
+def _allowed_sheets(table: Table) -> Iterable[TableSheet]:
     if table.sheet is None:
         return table.content.sheets()
     titles = {" ".join(sheet.title.split()): sheet for sheet in table.content.stored if sheet.title}
@@ -78,7 +78,7 @@ def _allowed_sheets(table: Table) -> Iterable[Worksheet]:
     raise InputError(f"It has no sheet {quote(table.sheet)}. {has}.")
 
 
-def _no_match(sheet: Worksheet | None, index: TipIndex) -> InputError:
+def _no_match(sheet: TableSheet | None, index: TipIndex) -> InputError:
     if not sheet:
         return InputError("That sheet is empty.")
     if sheet.has_header and (index.find_all(sheet.row(0)) >= 0).any():

@@ -9,7 +9,7 @@ import numpy as np
 from traitscope.data.names import folded
 from traitscope.errors import InputError
 from traitscope.numerals import is_number, is_text
-from traitscope.readers.tables.sheets import Worksheet
+from traitscope.readers.tables.sheets import TableSheet
 from traitscope.readers.tables.species import SPECIES_HEADING, Species
 from traitscope.readers.tables.text import SPACES
 from traitscope.wording import count
@@ -19,7 +19,9 @@ TOP_ROWS = 200
 """How far down a header is looked for."""
 
 
-def header_row(sheet: Worksheet, species: Species, numeric: Sequence[int], wanted: str = "") -> int:
+def header_row(
+    sheet: TableSheet, species: Species, numeric: Sequence[int], wanted: str = ""
+) -> int:
     """Of the rows above the first tip, the one that is most like a header; −1 if none is.
 
     That is the one that heads the species as such, or as `wanted`; failing that, the one with words
@@ -47,7 +49,7 @@ def header_row(sheet: Worksheet, species: Species, numeric: Sequence[int], wante
     return 0 if first and not species.names[0] else -1
 
 
-def aligned_header(sheet: Worksheet, species: Species, top: int) -> list[str]:
+def aligned_header(sheet: TableSheet, species: Species, top: int) -> list[str]:
     """R's write.table leaves out the heading of the row names, so the others move right."""
     header, rows = sheet.row(top), species.rows
     if not sheet.separator or (sheet.lengths[rows] != len(header) + 1).any():
@@ -67,7 +69,7 @@ def aligned_header(sheet: Worksheet, species: Species, top: int) -> list[str]:
     return ["", *header] if moves and any(last) else header
 
 
-def check_row_lengths(sheet: Worksheet, species: Species, header: list[str]) -> None:
+def check_row_lengths(sheet: TableSheet, species: Species, header: list[str]) -> None:
     """A stray or absent separator would move a value under the wrong heading."""
     if not sheet.separator:
         return

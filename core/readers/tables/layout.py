@@ -16,7 +16,7 @@ from traitscope.readers.tables.header import (
     find_heading,
     header_row,
 )
-from traitscope.readers.tables.sheets import Cells, Worksheet
+from traitscope.readers.tables.sheets import Cells, TableSheet
 from traitscope.readers.tables.species import (
     JOINER,
     SPECIES_HEADING,
@@ -44,7 +44,7 @@ class SheetLayout:
         Whether the user named it.
     """
 
-    sheet: Worksheet
+    sheet: TableSheet
     index: TipIndex
     top: int
     header: list[str]
@@ -93,7 +93,7 @@ class SheetLayout:
         return f"Row {self.sheet.row_numbers[row]:,} ({self.species.names[row]})"
 
 
-def lay_out(sheet: Worksheet, index: TipIndex, wanted: str | None) -> SheetLayout | None:
+def lay_out(sheet: TableSheet, index: TipIndex, wanted: str | None) -> SheetLayout | None:
     """None if the sheet names no tip. `wanted` is the heading of the species, if it is known."""
     found = [*species_columns(sheet, index), *_wanted_pair(sheet, index, wanted or "")]
     if not found:
@@ -122,7 +122,7 @@ def _says_species(species: Species) -> bool:
     return any(map(SPECIES_HEADING.fullmatch, species.names[: min(species.rows[0], TOP_ROWS)]))
 
 
-def _wanted_pair(sheet: Worksheet, index: TipIndex, wanted: str) -> list[Species]:
+def _wanted_pair(sheet: TableSheet, index: TipIndex, wanted: str) -> list[Species]:
     """Two columns that the user names need not be side by side."""
     parts = wanted.casefold().split(JOINER)
     for row in range(min(len(sheet), TOP_ROWS) if len(parts) == 2 else 0):

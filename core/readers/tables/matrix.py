@@ -8,14 +8,14 @@ from typing import Any
 from traitscope.errors import InputError
 from traitscope.readers.limits import MAX_COLUMNS, MAX_MATRIX_TEXT, MAX_TIPS, check_limit
 from traitscope.readers.nexus import QUOTED, QUOTED_NAME, Block, quoted, unquote, words
-from traitscope.readers.tables.sheets import Worksheet, headed_sheet
+from traitscope.readers.tables.sheets import TableSheet, headed_sheet
 from traitscope.wording import count, quote
 
 _TOKEN = re.compile(rf"{QUOTED_NAME}|\S++")
 _LABEL = re.compile(rf"(?:^|,)\s*+(\d{{1,9}}+)\s*+({QUOTED}|[^\s,/]*+)(?:{QUOTED_NAME}|[^,])*+")
 
 
-def read_matrices(blocks: Sequence[Block]) -> tuple[Worksheet, ...]:
+def read_matrices(blocks: Sequence[Block]) -> tuple[TableSheet, ...]:
     """A sheet for each block, with a column for each character."""
     check_limit(
         sum(len(b.get("matrix")) for b in blocks), MAX_MATRIX_TEXT, "characters in a matrix"
@@ -23,7 +23,7 @@ def read_matrices(blocks: Sequence[Block]) -> tuple[Worksheet, ...]:
     return tuple(_sheet(block, f"matrix {at}") for at, block in enumerate(blocks, 1))
 
 
-def _sheet(block: Block, untitled: str) -> Worksheet:
+def _sheet(block: Block, untitled: str) -> TableSheet:
     n_characters = block.size("nchar")
     _check_format(block, n_characters)
     rows = _rows(block, n_characters)

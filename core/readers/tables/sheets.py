@@ -23,7 +23,7 @@ BATCH = 100_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Worksheet:
+class TableSheet:
     """The rows that hold anything.
 
     Attributes
@@ -62,7 +62,7 @@ class Worksheet:
         return self.cells[at, : self.lengths[at]].tolist()
 
 
-def make_sheet(rows: Iterable[Sequence[str]], separator: str = "", title: str = "") -> Worksheet:
+def make_sheet(rows: Iterable[Sequence[str]], separator: str = "", title: str = "") -> TableSheet:
     """Trim the cells and drop the empty rows, stopping at the limits."""
     written, batches, n_cells = array("q"), [], 0
     batch: list[str] = []
@@ -80,7 +80,7 @@ def make_sheet(rows: Iterable[Sequence[str]], separator: str = "", title: str = 
     del batches
     if not (filled := _filled_rows(flat, lengths)).all():
         flat, lengths = flat[np.repeat(filled, lengths)], lengths[filled]
-    return Worksheet(_grid(flat, lengths), lengths, np.flatnonzero(filled) + 1, separator, title)
+    return TableSheet(_grid(flat, lengths), lengths, np.flatnonzero(filled) + 1, separator, title)
 
 
 def _filled_rows(flat: Cells, lengths: Ints) -> Flags:
@@ -106,7 +106,7 @@ def _trimmed(batch: list[str]) -> Cells:
     return np.fromiter(map(shared.setdefault, cells, cells), object, len(cells))
 
 
-def headed_sheet(rows: Iterable[Iterable[object]]) -> Worksheet:
+def headed_sheet(rows: Iterable[Iterable[object]]) -> TableSheet:
     """A header and its records, which are numbered from 1 since their source has no header row."""
     sheet = make_sheet(list(map(cell_text, row)) for row in rows)
     return replace(sheet, row_numbers=sheet.row_numbers - 1, has_header=True)

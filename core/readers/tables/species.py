@@ -9,7 +9,7 @@ from traitscope.arrays import Ints
 from traitscope.caching import cached_property
 from traitscope.data.names import TipIndex, folded
 from traitscope.readers.tables.cell_kinds import mostly_text
-from traitscope.readers.tables.sheets import BATCH, Cells, Worksheet
+from traitscope.readers.tables.sheets import BATCH, Cells, TableSheet
 from traitscope.readers.tables.text import SPACES
 
 SPECIES_HEADING = re.compile(
@@ -52,7 +52,7 @@ class Species:
         return int(rows[0]) if len(rows) else None
 
 
-def species_columns(sheet: Worksheet, index: TipIndex) -> list[Species]:
+def species_columns(sheet: TableSheet, index: TipIndex) -> list[Species]:
     """Every column, and every genus with the column after it, that names a tip."""
     columns = sheet.cells.T
     worded = [mostly_text(column) for column in columns]
@@ -73,7 +73,7 @@ def species_columns(sheet: Worksheet, index: TipIndex) -> list[Species]:
     return [found for at in places if (found := species_at(sheet, index, at)).reach]
 
 
-def species_at(sheet: Worksheet, index: TipIndex, at: tuple[int, ...]) -> Species:
+def species_at(sheet: TableSheet, index: TipIndex, at: tuple[int, ...]) -> Species:
     """The names in one column or in two, with their tips."""
     names = sheet.cells[:, at[0]]
     if len(at) > 1:

@@ -13,7 +13,7 @@ from traitscope.readers.limits import check_size
 from traitscope.readers.memo import Memo
 from traitscope.readers.nexus import read_blocks
 from traitscope.readers.tables.matrix import read_matrices
-from traitscope.readers.tables.sheets import Worksheet
+from traitscope.readers.tables.sheets import TableSheet
 from traitscope.readers.tables.text import separators, split
 from traitscope.readers.tables.workbook import read_workbook
 from traitscope.readers.trees.tree_file import starts_like_a_tree
@@ -27,11 +27,11 @@ class Content:
     """Text that is still to be split, or sheets of cells. It keeps what is found out about it."""
 
     text: str = ""
-    stored: tuple[Worksheet, ...] = ()
+    stored: tuple[TableSheet, ...] = ()
     layouts: Memo = field(default_factory=lambda: Memo(4))
     _splits: Memo = field(default_factory=Memo)
 
-    def sheets(self) -> Iterator[Worksheet]:
+    def sheets(self) -> Iterator[TableSheet]:
         """The stored sheets, or the text split at each likely separator, likeliest first."""
         yield from self.stored
         for separator in self._separators:

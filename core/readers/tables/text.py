@@ -9,7 +9,7 @@ from itertools import chain, islice
 from traitscope.errors import InputError
 from traitscope.numerals import is_text
 from traitscope.readers.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, check_limit
-from traitscope.readers.tables.sheets import Worksheet, make_sheet
+from traitscope.readers.tables.sheets import TableSheet, make_sheet
 
 _MARKS = ("\t", ";", ",", "|")
 # Three ways to split at spaces: at each, at gaps between aligned columns, and after a bare name.
@@ -33,7 +33,7 @@ def separators(text: str) -> list[str]:
     return [*common, *(way for way in SPACES if way in ways.values()), *marks[len(common) :]]
 
 
-def split(text: str, separator: str) -> Worksheet:
+def split(text: str, separator: str) -> TableSheet:
     """The cells of the text under one separator."""
     if separator in SPACES:
         return make_sheet((_split_at_spaces(line, separator) for line in _lines(text)), separator)

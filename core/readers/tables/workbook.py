@@ -13,13 +13,13 @@ from traitscope.readers.limits import (
     check_limit,
     check_size,
 )
-from traitscope.readers.tables.sheets import Worksheet
+from traitscope.readers.tables.sheets import TableSheet
 
 # XlsxWriter, which pandas uses, stores 0 for each formula and asks for them to be calculated.
 _NEVER_CALCULATED = re.compile(rb'<calcPr[^>]*fullCalcOnLoad="(?:1|true)"')
 
 
-def read_workbook(raw: bytes) -> tuple[Worksheet, ...]:
+def read_workbook(raw: bytes) -> tuple[TableSheet, ...]:
     """Every visible sheet, with formulas as the values that they last showed."""
     import openpyxl
 

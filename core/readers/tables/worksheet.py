@@ -8,7 +8,7 @@ import numpy as np
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from traitscope.readers.limits import MAX_BYTES, MAX_CELLS, check_limit
-from traitscope.readers.tables.sheets import UNCALCULATED, Worksheet, cell_text, make_sheet
+from traitscope.readers.tables.sheets import UNCALCULATED, TableSheet, cell_text, make_sheet
 
 
 class Budget:
@@ -39,7 +39,7 @@ class _Parser(WorkSheetParser):
         return cell
 
 
-def read_worksheet(worksheet: Any, never_calculated: bool, budget: Budget) -> Worksheet:
+def read_worksheet(worksheet: Any, never_calculated: bool, budget: Budget) -> TableSheet:
     """The cells of a read-only worksheet. A merged cell fills every row that it covers."""
     book = worksheet.parent
     dates = {"date_formats": book._date_formats, "timedelta_formats": book._timedelta_formats}
@@ -70,7 +70,7 @@ def _rows(parser: _Parser, budget: Budget) -> Iterator[list[str]]:
         last = number
 
 
-def _unmerged(sheet: Worksheet, areas: list[Any], budget: Budget) -> Worksheet:
+def _unmerged(sheet: TableSheet, areas: list[Any], budget: Budget) -> TableSheet:
     copied = np.zeros(sheet.cells.shape, bool)
     for area in areas:
         top, end = np.searchsorted(sheet.row_numbers, [area.min_row, area.max_row + 1])
